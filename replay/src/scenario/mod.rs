@@ -1,0 +1,63 @@
+//! Matches written as TOML files.
+
+mod decimal;
+mod names;
+mod source;
+
+use serde::Deserialize;
+pub use toml::Spanned;
+
+pub use self::decimal::Decimal;
+pub use self::names::same_name;
+pub use self::source::{ScenarioError, Source};
+use crate::{Game, Plan};
+
+/// A game that reads scenario files. `record` and `balance` need it.
+pub trait Scenarios: Game {
+    /// Reads a scenario. Its `game` key has already chosen this game.
+    fn load(source: &Source, variation: Variation) -> Result<Scenario<Self>, ScenarioError>;
+
+    /// Replaces the statistics stored in `setup` with those of today's data files, for
+    /// `--current-content`. What the scenario overrode should stay overridden.
+    fn use_current_content(setup: &mut Self::Setup) {
+        let _ = setup;
+    }
+}
+
+/// Which of a scenario's many matches to play.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Variation {
+    /// Replaces the scenario's own seed.
+    pub seed: Option<u64>,
+    /// The sides trade places, and their order in the setup. They keep their names.
+    pub swap_sides: bool,
+}
+
+/// A scenario, ready to play.
+pub struct Scenario<G: Game> {
+    /// The match.
+    pub plan: Plan<G>,
+    /// The seed in use, whether the scenario's or the [`Variation`]'s.
+    pub seed: u64,
+    /// Every name that [`Outcome::winner`](crate::Outcome::winner) can take, in the file's order.
+    pub sides: Vec<String>,
+    /// The `[expect]` table.
+    pub expect: Option<Expect>,
+}
+
+/// What `balance` should find over many seeds. Embed it in a scenario as `expect`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Expect {
+    /// The side that `win_rate` is about; by default the first.
+    pub winner: Option<Spanned<String>>,
+    /// The lowest and highest share of matches that it may win.
+    pub win_rate: Option<Spanned<[Decimal; 2]>>,
+    /// Whether `win_rate` must also hold from each end of the field taken alone.
+    #[serde(default)]
+    pub from_either_end: bool,
+    /// The highest share of matches that may run out of time.
+    pub max_timeout_rate: Option<Spanned<Decimal>>,
+    /// How many seeds it takes to tell, unless `--seeds` says otherwise.
+    pub seeds: Option<std::num::NonZeroU32>,
+}

@@ -1,0 +1,1 @@
+//! Integer geometry and random numbers that the games share.

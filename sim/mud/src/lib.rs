@@ -1,0 +1,1 @@
+//! Heartbeat combat in a MUD.

@@ -1,0 +1,1 @@
+//! Turn-based formations on a grid.

@@ -1,1 +1,17 @@
-//! Integer geometry and random numbers that the games share.
+//! Integer geometry and random numbers that give the same results on every machine.
+//!
+//! Everything here rounds symmetrically about zero, so a mirrored army stays mirrored. Products
+//! are taken in 64 bits, which is exact for coordinates within ±500 km. A result that does not
+//! fit its type is a bug and panics: check untrusted numbers against your limits first.
+
+mod angle;
+mod rng;
+mod scalar;
+mod shape;
+mod vec2;
+
+pub use self::angle::Angle;
+pub use self::rng::Rng;
+pub use self::scalar::{Length, Ratio, Ticks, div_round};
+pub use self::shape::{Rect, Segment};
+pub use self::vec2::Vec2;

@@ -5,12 +5,16 @@
 //! fit its type is a bug and panics: check untrusted numbers against your limits first.
 
 mod angle;
+mod catalog;
+mod limit;
 mod rng;
 mod scalar;
 mod shape;
 mod vec2;
 
 pub use self::angle::Angle;
+pub use self::catalog::{Catalog, Entry, Figures};
+pub use self::limit::{require, within};
 pub use self::rng::Rng;
 pub use self::scalar::{Length, Ratio, Ticks, div_round};
 pub use self::shape::{Rect, Segment};

@@ -1,1 +1,22 @@
-//! Turn-based formations on a grid.
+//! Formations on a grid: a turn-based sample game for `reenact`.
+//!
+//! `docs/tactics.md` has the rules. Start reading at [`Tactics`]'s `step`.
+
+mod bot;
+mod content;
+mod game;
+mod generate;
+mod grid;
+mod invariants;
+mod messages;
+mod scenario;
+mod setup;
+mod stages;
+mod state;
+
+pub use self::content::{Buff, Damage, Flight, Kind, KindPatch, Missile};
+pub use self::game::Tactics;
+pub use self::grid::{Bounds, Cell, Direction, Line, Spin};
+pub use self::messages::{Action, Command, Event, Refusal};
+pub use self::setup::{Deployment, FormationId, KindId, Recruit, Setup, SideId, UnitId};
+pub use self::state::{Choice, Formation, State, Unit, Wound};

@@ -1,3 +1,9 @@
-//! The `reenact` binary.
+//! The `reenact` binary: the library's command line, with the sample games.
 
-fn main() {}
+use std::process::ExitCode;
+
+use reenact::cli::Cli;
+
+fn main() -> ExitCode {
+    Cli::new().stock_scenarios(include!(concat!(env!("OUT_DIR"), "/stock_scenarios.rs"))).run()
+}

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Outcome, Step};
+use crate::{Error, Outcome, Step};
 
 /// Why a game refused a setup or a saved state. `Err("too many units".into())` makes one.
 pub type GameError = Box<dyn std::error::Error + Send + Sync>;
@@ -46,6 +46,13 @@ pub trait Game: Sized + 'static {
     fn restore(setup: &Self::Setup, state: Self::State) -> Result<Self, GameError> {
         let _ = (setup, state);
         Err(Box::new(NoRestore))
+    }
+
+    /// Goes back to a saved state, as a rollback game does. Override it if your game loads the
+    /// state into the live object, and `audit` will check that no cache outlives the rewind.
+    fn rewind(&mut self, setup: &Self::Setup, state: Self::State) -> Result<(), GameError> {
+        *self = Self::restore(setup, state)?;
+        Ok(())
     }
 
     /// What this match loaded from outside its setup, such as a level file.
@@ -93,4 +100,18 @@ impl Asset {
 /// What the default [`Game::restore`] returns, so that it can be told from a refused state.
 #[derive(Debug, thiserror::Error)]
 #[error("the game does not implement `Game::restore`")]
-pub(crate) struct NoRestore;
+struct NoRestore;
+
+/// [`Game::new`], with this crate's error.
+pub(crate) fn create<G: Game>(setup: &G::Setup) -> Result<G, Error> {
+    G::new(setup).map_err(|cause| Error::Refused { what: "setup", cause: cause.to_string() })
+}
+
+/// Tells a game that cannot restore from one that refused the state.
+pub(crate) fn restore_error<G: Game>(cause: GameError) -> Error {
+    if cause.is::<NoRestore>() {
+        let lack = "cannot continue from a saved state: implement `Game::restore`".to_owned();
+        return Error::Unsupported { game: G::NAME.to_owned(), lack };
+    }
+    Error::Refused { what: "saved state", cause: cause.to_string() }
+}

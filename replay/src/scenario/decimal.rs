@@ -16,6 +16,9 @@ pub struct Decimal {
 }
 
 impl Decimal {
+    /// 0.5.
+    pub const HALF: Self = Self { millionths: ONE / 2 };
+
     /// A whole number.
     pub const fn whole(number: i32) -> Self {
         Self { millionths: number as i64 * ONE }

@@ -1,5 +1,6 @@
 //! Matches written as TOML files.
 
+mod command_lines;
 mod decimal;
 mod names;
 mod source;
@@ -7,8 +8,9 @@ mod source;
 use serde::Deserialize;
 pub use toml::Spanned;
 
+pub use self::command_lines::CommandLines;
 pub use self::decimal::Decimal;
-pub use self::names::same_name;
+pub use self::names::{same_name, unknown_name};
 pub use self::source::{ScenarioError, Source};
 use crate::{Game, Plan};
 
@@ -43,6 +45,14 @@ pub struct Scenario<G: Game> {
     pub sides: Vec<String>,
     /// The `[expect]` table.
     pub expect: Option<Expect>,
+}
+
+/// What a [`Scenario`] says beside its match.
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `balance` reads it"))]
+pub(crate) struct Terms {
+    pub(crate) seed: u64,
+    pub(crate) sides: Vec<String>,
+    pub(crate) expect: Option<Expect>,
 }
 
 /// What `balance` should find over many seeds. Embed it in a scenario as `expect`.

@@ -13,7 +13,7 @@ pub fn same_name(left: &str, right: &str) -> bool {
 }
 
 /// Says that `name` is no known `what`, and which of `known` was probably meant.
-pub(super) fn unknown(what: &str, name: &str, known: &[&str]) -> String {
+pub fn unknown_name(what: &str, name: &str, known: &[&str]) -> String {
     const LISTED: usize = 16;
     // Edit distance is quadratic, and no real name is this long.
     let typed: String = folded(name).chars().take(64).collect();

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::names::{folded, same_name, unknown};
+use super::names::{folded, same_name, unknown_name};
 
 /// A TOML file's name and text.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ impl Source {
                 Ok(value) => return Ok(value),
                 Err(error) => error,
             };
-            let Some((what, name, known)) = unknown_name(error.message()) else {
+            let Some((what, name, known)) = parse_unknown(error.message()) else {
                 return Err(self.toml_error(&error));
             };
             match known.iter().find(|known| same_name(known, name)) {
@@ -73,7 +73,7 @@ impl Source {
                 }
                 _ => {
                     let span = error.span().unwrap_or_default();
-                    return Err(self.error(span, unknown(what, name, &known)));
+                    return Err(self.error(span, unknown_name(what, name, &known)));
                 }
             }
         }
@@ -110,7 +110,7 @@ impl Source {
             (Some(one), Some(other)) => {
                 format!("{what} `{typed}` could be `{}` or `{}`", known[one], known[other])
             }
-            (None, _) => unknown(what, typed, &known),
+            (None, _) => unknown_name(what, typed, &known),
         };
         Err(self.error(name.span(), message))
     }
@@ -152,7 +152,7 @@ impl Source {
 }
 
 /// Takes serde's "unknown field `x`, expected one of `a`, `b`" apart: it has no typed form.
-fn unknown_name(message: &str) -> Option<(&'static str, &str, Vec<&str>)> {
+fn parse_unknown(message: &str) -> Option<(&'static str, &str, Vec<&str>)> {
     let (what, rest) = match message.strip_prefix("unknown field `") {
         Some(rest) => ("key", rest),
         None => ("name", message.strip_prefix("unknown variant `")?),

@@ -124,6 +124,13 @@ impl Findings {
         self.violation.as_ref()
     }
 
+    /// Adds the situations that another match reached.
+    pub fn add_counts(&mut self, other: &Self) {
+        for (situation, count) in &other.reached {
+            *self.reached.entry(situation).or_default() += count;
+        }
+    }
+
     /// How often `situation` was reached.
     pub fn times_reached(&self, situation: &str) -> u64 {
         self.reached.get(situation).copied().unwrap_or(0)

@@ -1,0 +1,288 @@
+//! The commands and their flags. The comments here are what `--help` prints.
+
+use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+
+const EXIT_CODES: &str = "Exit codes: 0 all is well; 1 a finding; 2 could not run; \
+                          3 in sync as far as it goes, but a recording is cut short.";
+
+/// Records a deterministic game, proves that it replays the same, and when it does not, says
+/// which tick, which stage, which field, and what kind of cause.
+#[derive(Parser)]
+#[command(version, after_help = EXIT_CODES, max_term_width = 100)]
+pub(super) struct Args {
+    #[command(subcommand)]
+    pub(super) command: Command,
+    /// Print one JSON object a line
+    #[arg(long, global = true, display_order = 100)]
+    pub(super) json: bool,
+    /// Use this many cores [default: all]
+    #[arg(long, short, global = true, value_name = "N", display_order = 101)]
+    pub(super) jobs: Option<NonZeroU16>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Play a scenario and record it
+    Record(Record),
+    /// Play replays from their start, checking every tick's hash
+    Verify(Verify),
+    /// Show a replay's header, length and size by part
+    Info(Info),
+    /// Print a replay's commands, events or hashes as JSON Lines
+    Export(Export),
+    /// Print the state at a tick as JSON
+    State(State),
+    /// Find where two recordings, or two builds, part, and why
+    Bisect(Bisect),
+    /// Hunt for latent desyncs on one machine
+    Audit(Audit),
+    /// Search for broken invariants and desyncs, and save each find as a shrunk replay
+    Fuzz(Fuzz),
+    /// Write the smallest replay that still fails in the same way
+    Shrink(Shrink),
+    /// Record golden replays again from their commands, after an intended change of rules
+    Update(Update),
+    /// Measure win rates over many seeds, against each scenario's [expect]
+    Balance(Balance),
+    /// List the built-in scenarios, or print one to start from
+    Scenarios(Scenarios),
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Serve `bisect --against` on standard input and output
+    Worker,
+}
+
+const EXAMPLES: [(&str, &[&str]); 14] = [
+    (
+        "record",
+        &[
+            "record match.toml -o a.replay --seed 7",
+            "record match.toml -o b.replay --commands commands.jsonl",
+        ],
+    ),
+    ("verify", &["verify a.replay", "verify replays/ --invariants --junit report.xml"]),
+    ("info", &["info a.replay"]),
+    ("export", &["export a.replay > commands.jsonl", "export a.replay --events"]),
+    ("state", &["state a.replay --tick 600"]),
+    (
+        "bisect",
+        &["bisect alice.replay bob.replay", "bisect a.replay --against 'ssh arm-box ./game'"],
+    ),
+    ("audit", &["audit a.replay"]),
+    ("fuzz", &["fuzz --seconds 60", "fuzz --seed 7 --cases 100000 --shard 2/4"]),
+    ("shrink", &["shrink crash.replay -o small.replay"]),
+    ("update", &["update replays/ --current-content"]),
+    ("balance", &["balance match.toml --seeds 100"]),
+    ("scenarios", &["scenarios", "scenarios NAME > mine.toml"]),
+    ("completions", &["completions bash > ~/.local/share/bash-completion/completions/NAME"]),
+    ("worker", &["bisect a.replay --against ./old-build    (runs `./old-build worker`)"]),
+];
+
+/// Ends each command's help with examples, under the name that the program really has.
+pub(super) fn with_examples(parser: clap::Command, program: &str) -> clap::Command {
+    parser.mut_subcommands(|command| {
+        let examples = EXAMPLES.iter().filter(|(name, _)| *name == command.get_name());
+        let lines: String = examples
+            .flat_map(|(_, lines)| *lines)
+            .map(|line| format!("\n  {program} {line}"))
+            .collect();
+        command.after_help(format!("Examples:{lines}"))
+    })
+}
+
+#[derive(clap::Args)]
+pub(super) struct Output {
+    /// The file to write
+    #[arg(long = "output", short = 'o', value_name = "FILE")]
+    pub(super) path: PathBuf,
+    /// Overwrite it if it exists
+    #[arg(long)]
+    pub(super) force: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Record {
+    /// A TOML file, or the name of a built-in scenario
+    pub(super) scenario: PathBuf,
+    #[command(flatten)]
+    pub(super) output: Output,
+    /// Replace the scenario's seed
+    #[arg(long, value_name = "N")]
+    pub(super) seed: Option<u64>,
+    /// Replace the scenario's length; a match that is decided still stops there
+    #[arg(long, value_name = "N")]
+    pub(super) ticks: Option<u32>,
+    /// Play these JSON Lines, as `export` prints them, instead of the scenario's bots and orders;
+    /// `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pub(super) commands: Option<PathBuf>,
+    /// Swap the sides' places and order, as `balance` does for every other match
+    #[arg(long)]
+    pub(super) swap_sides: bool,
+    /// Store a note in the header
+    #[arg(long, value_name = "KEY=VALUE", value_parser = label)]
+    pub(super) label: Vec<(String, String)>,
+    /// Store a state every N ticks [default: every minute, or every 64 turns]
+    #[arg(long, value_name = "N")]
+    pub(super) keyframe_every: Option<u32>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Verify {
+    /// Replays, and folders to search for *.replay
+    #[arg(required = true, value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Check the game's invariants after every tick too
+    #[arg(long)]
+    pub(super) invariants: bool,
+    /// Play with today's data files, not the statistics stored in the replay
+    #[arg(long)]
+    pub(super) current_content: bool,
+    /// Exit as `git bisect run` expects: 0 good, 1 bad, 125 cannot tell
+    #[arg(long)]
+    pub(super) git_bisect: bool,
+    /// Also write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub(super) junit: Option<PathBuf>,
+    /// Overwrite the JUnit file if it exists
+    #[arg(long)]
+    pub(super) force: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Info {
+    /// A replay of any game
+    pub(super) file: PathBuf,
+    /// Print the stored setup as JSON instead
+    #[arg(long)]
+    pub(super) setup: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Export {
+    /// A replay
+    pub(super) file: PathBuf,
+    /// Play it and print its events, instead of its commands
+    #[arg(long, conflicts_with = "hashes")]
+    pub(super) events: bool,
+    /// Print every tick's hash, instead of its commands
+    #[arg(long)]
+    pub(super) hashes: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct State {
+    /// A replay
+    pub(super) file: PathBuf,
+    /// Tick 0 is the state made from the setup; tick N is the state after N steps
+    #[arg(long, value_name = "N")]
+    pub(super) tick: u32,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Bisect {
+    /// A replay
+    pub(super) file: PathBuf,
+    /// Another recording of the same match
+    #[arg(required_unless_present = "against", conflicts_with_all = ["against", "ignore", "timeout"])]
+    pub(super) other: Option<PathBuf>,
+    /// Play FILE on this build and on another, which the shell runs as `COMMAND worker`
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) against: Option<String>,
+    /// Leave a part of the state out, such as 'units[].animation'
+    #[arg(long, value_name = "PATH")]
+    pub(super) ignore: Vec<String>,
+    /// How long the other build may take over one answer
+    #[arg(long, value_name = "SECONDS", default_value = "60")]
+    pub(super) timeout: NonZeroU32,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Audit {
+    /// A replay that this build plays in sync
+    pub(super) file: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Fuzz {
+    /// The game to fuzz [default: each that has a generator]
+    #[arg(long, value_name = "G")]
+    pub(super) game: Option<String>,
+    /// Repeat an earlier run [default: a new seed, which is printed]
+    #[arg(long, value_name = "N")]
+    pub(super) seed: Option<u64>,
+    /// How many matches to try for each game [default: 2000]
+    #[arg(long, value_name = "N", conflicts_with = "seconds")]
+    pub(super) cases: Option<NonZeroU64>,
+    /// How long to search, shared among the games
+    #[arg(long, value_name = "N")]
+    pub(super) seconds: Option<NonZeroU32>,
+    /// Try only every Nth case, starting with the Kth, for a CI matrix with one seed
+    #[arg(long, value_name = "K/N", value_parser = shard)]
+    pub(super) shard: Option<(u64, u64)>,
+    /// Go on after the first find
+    #[arg(long)]
+    pub(super) keep_going: bool,
+    /// Try the one match that these bytes make, such as a cargo-fuzz crash file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "cases", "seconds", "shard"])]
+    pub(super) from_bytes: Option<PathBuf>,
+    /// The folder for finds
+    #[arg(long, short, value_name = "DIR", default_value = "fuzz-finds")]
+    pub(super) output: PathBuf,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Shrink {
+    /// A replay that breaks an invariant or panics
+    pub(super) file: PathBuf,
+    #[command(flatten)]
+    pub(super) output: Output,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Update {
+    /// Replays, and folders to search for *.replay
+    #[arg(required = true, value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Also replace the stored statistics with today's data files
+    #[arg(long)]
+    pub(super) current_content: bool,
+    /// Also replace files that are cut short, panicked or hold a desync, once their bug is fixed
+    #[arg(long)]
+    pub(super) discard_evidence: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Balance {
+    /// TOML files, or names of built-in scenarios
+    #[arg(required = true, value_name = "SCENARIO")]
+    pub(super) scenarios: Vec<PathBuf>,
+    /// How many seeds, each played from both ends [default: the scenario's, or 32]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub(super) seeds: Option<u32>,
+    /// List every match, with the flags that record it
+    #[arg(long)]
+    pub(super) matches: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Scenarios {
+    /// The scenario to print
+    pub(super) name: Option<String>,
+}
+
+fn label(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.to_owned(), value.to_owned()))
+}
+
+fn shard(text: &str) -> Result<(u64, u64), &'static str> {
+    let parse = |number: &str| number.trim().parse::<u32>().ok().map(u64::from);
+    let numbers = text.split_once('/').and_then(|(k, n)| parse(k).zip(parse(n)));
+    numbers
+        .filter(|(k, n)| (1..=*n).contains(k))
+        .ok_or("write it as K/N with K from 1 to N, such as 2/4")
+}

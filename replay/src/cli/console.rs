@@ -1,0 +1,263 @@
+//! Everything that the command line prints goes through here, so text from files stays text.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::Done;
+use crate::report::{Tone, printable};
+use crate::{Error, Report, Verdict};
+
+/// How a command went. Of several files' results, the greatest stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Exit {
+    Fine,
+    CutShort,
+    CouldNotRun,
+    /// What `git bisect run` takes for "cannot tell".
+    Skip,
+    Finding,
+}
+
+impl Exit {
+    pub(super) fn of(report: &Report) -> Self {
+        match report.verdict {
+            Verdict::InSync => Self::Fine,
+            Verdict::CutShort => Self::CutShort,
+            Verdict::Damaged => Self::CouldNotRun,
+            _ => Self::Finding,
+        }
+    }
+}
+
+/// An error, and the file that it is about.
+#[derive(Debug)]
+pub(super) struct Problem {
+    pub(super) file: Option<String>,
+    pub(super) error: Error,
+}
+
+impl Problem {
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Error::Invalid(message.into()).into()
+    }
+
+    /// Damage has a verdict of its own, so commands that give verdicts report it as one.
+    pub(super) fn as_report(&self) -> Option<Report> {
+        let Error::Damaged { offset, cause } = &self.error else { return None };
+        let mut report =
+            Report::new(Verdict::Damaged, format!("the block at byte {offset} is bad: {cause}"));
+        report.offset = Some(*offset);
+        report.note(
+            "This says nothing about the game. Get another copy of the file if there is one.",
+        );
+        Some(report.then("info {file}"))
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self { file: None, error }
+    }
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (&self.file, &self.error) {
+            (None, error) | (_, error @ Error::Scenario(_)) => write!(f, "{error}"),
+            (Some(file), error @ Error::Diverged { .. }) => {
+                write!(f, "{file}: {error}; `verify` says why")
+            }
+            (Some(file), error) => write!(f, "{file}: {error}"),
+        }
+    }
+}
+
+/// Names the file in an error.
+pub(super) trait About<T> {
+    fn about(self, file: &Path) -> Done<T>;
+}
+
+impl<T, E: Into<Error>> About<T> for Result<T, E> {
+    fn about(self, file: &Path) -> Done<T> {
+        self.map_err(|error| Problem {
+            file: Some(file.display().to_string()),
+            error: error.into(),
+        })
+    }
+}
+
+/// `value` as JSON, after a key `file`.
+#[derive(Serialize)]
+pub(super) struct WithFile<T> {
+    pub(super) file: String,
+    #[serde(flatten)]
+    pub(super) value: T,
+}
+
+pub(super) struct Console {
+    pub(super) json: bool,
+    /// As it was typed, so that a suggested command can be pasted.
+    program: String,
+    /// Drops the colours unless it is a terminal that wants them.
+    out: BufWriter<anstream::Stdout>,
+    failure: Option<io::Error>,
+}
+
+impl Console {
+    pub(super) fn new(program: String, json: bool) -> Self {
+        Self { json, program, out: BufWriter::new(anstream::stdout()), failure: None }
+    }
+
+    /// Whether anybody is still reading.
+    pub(super) fn is_open(&self) -> bool {
+        self.failure.is_none()
+    }
+
+    pub(super) fn line(&mut self, text: impl Display) {
+        self.styled(Style::new(), &text.to_string());
+    }
+
+    /// A line that leads a result.
+    pub(super) fn headline(&mut self, exit: Exit, text: impl Display) {
+        let colour = match exit {
+            Exit::Fine => AnsiColor::Green,
+            Exit::CutShort => AnsiColor::Yellow,
+            _ => AnsiColor::Red,
+        };
+        self.styled(colour.on_default().bold(), &text.to_string());
+    }
+
+    /// The program's own text, with its line ends.
+    pub(super) fn verbatim(&mut self, text: &str) {
+        if self.is_open() {
+            self.failure = self.out.write_all(text.as_bytes()).err();
+        }
+    }
+
+    pub(super) fn json_line(&mut self, value: &impl Serialize) {
+        self.line(serde_json::to_string(value).expect("results are valid JSON"));
+    }
+
+    /// JSON that is indented for people unless `--json` is given.
+    pub(super) fn json_document(&mut self, value: &impl Serialize) {
+        if self.json {
+            return self.json_line(value);
+        }
+        let text = serde_json::to_string_pretty(value).expect("results are valid JSON");
+        text.lines().for_each(|line| self.line(line));
+    }
+
+    /// Prints a report on one file, or on two that were compared.
+    pub(super) fn report(&mut self, report: &Report, files: &[&Path]) -> Exit {
+        let exit = Exit::of(report);
+        let name = |index: usize| {
+            files.get(index).map_or(String::new(), |file| file.display().to_string())
+        };
+        if self.json {
+            match files {
+                [_] => self.json_line(&WithFile { file: name(0), value: report }),
+                _ => self.json_line(report),
+            }
+            return exit;
+        }
+        for (tone, line) in report.lines() {
+            match tone {
+                Tone::Verdict if files.len() == 1 => {
+                    self.headline(exit, format!("{}: {line}", name(0)))
+                }
+                Tone::Verdict => self.headline(exit, line),
+                Tone::Plain => self.line(line),
+                Tone::Heading => self.styled(Style::new().bold(), &line),
+                Tone::Left => self.styled(AnsiColor::Magenta.on_default(), &line),
+                Tone::Right => self.styled(AnsiColor::Cyan.on_default(), &line),
+            }
+        }
+        if let Some(next) = &report.next {
+            let words = next.split(' ').map(|word| match word {
+                "{file}" => quoted(&name(0)),
+                "{other}" => quoted(&name(1)),
+                _ => word.to_owned(),
+            });
+            self.next(&words.collect::<Vec<String>>().join(" "));
+        }
+        exit
+    }
+
+    /// Suggests a command. Its arguments must be [`quoted`].
+    pub(super) fn next(&mut self, arguments: &str) {
+        self.line("");
+        self.line(format!("next: {} {arguments}", quoted(&self.program)));
+    }
+
+    /// A remark on standard error, where it stays out of a pipe.
+    pub(super) fn remark(&mut self, label: &str, text: impl Display) {
+        self.flush();
+        // With standard error closed too, the exit code is all that is left.
+        let _ = writeln!(io::stderr(), "{label}: {}", printable(&text.to_string()));
+    }
+
+    pub(super) fn problem(&mut self, problem: &Problem) -> Exit {
+        if self.json {
+            let mut object = serde_json::json!({ "error": problem.to_string() });
+            if let Some(file) = &problem.file {
+                object["file"] = file.as_str().into();
+            }
+            self.json_line(&object);
+        }
+        self.remark("error", problem);
+        if matches!(problem.error, Error::Diverged { .. }) {
+            Exit::Finding
+        } else {
+            Exit::CouldNotRun
+        }
+    }
+
+    pub(super) fn flush(&mut self) {
+        if self.is_open() {
+            self.failure = self.out.flush().err();
+        }
+    }
+
+    pub(super) fn finish(mut self, done: Done) -> ExitCode {
+        let mut exit = done.unwrap_or_else(|problem| self.problem(&problem));
+        self.flush();
+        // `| head` is no failure, but a full disk is.
+        if let Some(error) =
+            self.failure.as_ref().filter(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            self.remark("error", format!("standard output: {error}"));
+            exit = exit.max(Exit::CouldNotRun);
+        }
+        ExitCode::from(match exit {
+            Exit::Fine => 0,
+            Exit::Finding => 1,
+            Exit::CouldNotRun => 2,
+            Exit::CutShort => 3,
+            Exit::Skip => 125,
+        })
+    }
+
+    fn styled(&mut self, style: Style, text: &str) {
+        self.verbatim(&format!("{style}{}{style:#}\n", printable(text)));
+    }
+}
+
+/// One word for a POSIX shell, which no program can take for a flag.
+pub(super) fn quoted(word: &str) -> String {
+    let word = if word.starts_with('-') { format!("./{word}") } else { word.to_owned() };
+    shlex::try_quote(&word).map_or_else(|_| "''".to_owned(), Into::into)
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+pub(super) fn progress_bar(length: u64, label: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {percent}% {msg}")
+        .expect("the template is valid");
+    let bar = ProgressBar::new(length).with_style(style).with_prefix(printable(label));
+    bar.with_finish(indicatif::ProgressFinish::AndClear)
+}

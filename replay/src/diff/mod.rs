@@ -1,0 +1,102 @@
+//! Where two values differ, field by field.
+
+mod floats;
+mod rows;
+mod unified;
+mod walk;
+
+use serde::Serialize;
+
+use crate::{Packed, Result, Value};
+
+/// How many differences a [`Diff`] lists; it counts the rest.
+const MAX_LISTED: usize = 200;
+
+/// One place where two values differ.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Difference {
+    /// Such as `units[17].health`. In brackets is a row's `id` field where rows have one, a map's
+    /// key, or else an index.
+    pub path: String,
+    /// `None` if only the right has this row or field.
+    pub left: Option<Value>,
+    /// `None` if only the left has it.
+    pub right: Option<Value>,
+    /// What sort of difference it is.
+    #[serde(skip_serializing_if = "DifferenceKind::is_plain")]
+    pub kind: DifferenceKind,
+    /// What the values alone do not show: a distance in ULPs, a likely cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+/// What sort of difference a [`Difference`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DifferenceKind {
+    /// The values differ.
+    Value,
+    /// A row or a map's entry is on one side only.
+    Row,
+    /// A struct's field is on one side only, so the types differ.
+    Field,
+    /// A sequence has the same items in another order.
+    SequenceOrder,
+    /// A map has the same entries in another order.
+    MapOrder,
+    /// Equal values have unequal bytes, so the types differ.
+    Encoding,
+}
+
+impl DifferenceKind {
+    fn is_plain(&self) -> bool {
+        *self == Self::Value
+    }
+}
+
+/// The differences between two values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Diff {
+    /// The first 200. Maps that are merely reordered come last, so they never crowd out the rest.
+    pub differences: Vec<Difference>,
+    /// How many there are in all.
+    pub count: usize,
+    /// The rows, or lone fields, that hold the first few: path, left and right.
+    entities: Vec<(String, Option<Value>, Option<Value>)>,
+}
+
+impl Diff {
+    /// Compares two values.
+    pub fn new(left: &Value, right: &Value) -> Self {
+        walk::compare(left, right)
+    }
+
+    /// Compares two stored values. Unequal bytes never give an empty diff.
+    pub fn of_packed(left: &Packed, right: &Packed) -> Result<Self> {
+        let mut diff = Self::new(&left.value()?, &right.value()?);
+        if diff.is_empty() && left.bytes() != right.bytes() {
+            let hash = |packed: &Packed| Some(Value::Text(packed.hash().to_string()));
+            let note = "the values are equal but their bytes are not: fields or variants were \
+                        reordered, or an integer changed its type";
+            diff.count = 1;
+            diff.differences.push(Difference {
+                path: left.root.to_owned(),
+                left: hash(left),
+                right: hash(right),
+                kind: DifferenceKind::Encoding,
+                note: Some(note.to_owned()),
+            });
+        }
+        Ok(diff)
+    }
+
+    /// Whether the values are the same.
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    /// Whether the values differ in nothing but the order of maps' entries.
+    pub fn is_only_map_order(&self) -> bool {
+        self.differences.first().is_some_and(|first| first.kind == DifferenceKind::MapOrder)
+    }
+}

@@ -1,0 +1,20 @@
+//! The one encoding of a value: its postcard bytes, and beside them the shape that names its parts.
+
+mod by_name;
+mod cursor;
+mod hash;
+mod packed;
+mod shape;
+mod trace;
+#[cfg(feature = "harness")]
+mod unshared;
+mod value;
+
+pub(crate) use self::hash::encode_into;
+pub use self::hash::{StateHash, hash_state};
+pub use self::packed::Packed;
+pub(crate) use self::packed::Packer;
+#[cfg(feature = "harness")]
+pub(crate) use self::packed::copy;
+pub(crate) use self::shape::Shape;
+pub use self::value::Value;

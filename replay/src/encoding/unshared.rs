@@ -1,0 +1,45 @@
+//! Compares the shapes of two builds' states.
+
+use std::collections::BTreeMap;
+
+use super::shape::{Node, NodeId, Shape};
+
+impl Shape {
+    /// The paths, such as `units[].mana`, of struct fields that only one of two shapes has.
+    pub(crate) fn unshared_fields(&self, other: &Self) -> Vec<String> {
+        let mut unshared = Vec::new();
+        let mut pending = vec![(String::new(), 0, 0)];
+        while let Some((path, ours, theirs)) = pending.pop() {
+            let within = |name: &str| format!("{path}.{name}").trim_start_matches('.').to_owned();
+            match (self.node(ours), other.node(theirs)) {
+                (Node::Option(a), Node::Option(b)) => pending.push((path, *a, *b)),
+                (Node::List(a), Node::List(b)) | (Node::Map(_, a), Node::Map(_, b)) => {
+                    pending.push((format!("{path}[]"), *a, *b));
+                }
+                (Node::Tuple(a), Node::Tuple(b)) => {
+                    let items = a.iter().zip(b).enumerate();
+                    pending
+                        .extend(items.map(|(index, (a, b))| (format!("{path}[{index}]"), *a, *b)));
+                }
+                (Node::Enum(a), Node::Enum(b)) => pending.extend(a.iter().filter_map(|a| {
+                    let b = b.iter().find(|b| b.name == a.name)?;
+                    Some((within(&a.name), a.payload, b.payload))
+                })),
+                (Node::Struct(a), Node::Struct(b)) => {
+                    let mut only_theirs: BTreeMap<&str, NodeId> =
+                        b.iter().map(|(name, id)| (&**name, *id)).collect();
+                    for (name, ours) in a {
+                        match only_theirs.remove(&**name) {
+                            Some(theirs) => pending.push((within(name), *ours, theirs)),
+                            None => unshared.push(within(name)),
+                        }
+                    }
+                    unshared.extend(only_theirs.into_keys().map(within));
+                }
+                _ => {}
+            }
+        }
+        unshared.sort();
+        unshared
+    }
+}

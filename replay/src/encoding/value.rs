@@ -1,0 +1,175 @@
+//! A stored value as a tree, for when the game's types are not at hand.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use super::cursor::{Cursor, Fault};
+use super::shape::{Node, NodeId, Shape};
+
+/// Any setup, command or state. It serializes, and prints, as the JSON of the original type.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value {
+    /// `()` or a unit struct.
+    Unit,
+    /// A `bool`.
+    Bool(bool),
+    /// An integer of any width.
+    Int(i128),
+    /// A `u128` too large for [`Value::Int`].
+    Huge(u128),
+    /// The bits of an `f32`, so that NaNs and zeros compare exactly.
+    F32(u32),
+    /// The bits of an `f64`.
+    F64(u64),
+    /// A string or a `char`.
+    Text(String),
+    /// A blob: bytes, a list of `u8`, or an array of 16 or more.
+    Bytes(Vec<u8>),
+    /// An `Option`.
+    Option(Option<Box<Value>>),
+    /// A sequence or a set.
+    List(Vec<Value>),
+    /// A tuple or an array.
+    Tuple(Vec<Value>),
+    /// A map, in its stored order.
+    Map(Vec<(Value, Value)>),
+    /// A struct, in its stored order.
+    Struct(Vec<(Arc<str>, Value)>),
+    /// An enum's variant and its payload.
+    Variant(Arc<str>, Box<Value>),
+}
+
+impl Value {
+    /// The field of a struct that has this name.
+    pub fn field(&self, name: &str) -> Option<&Value> {
+        let Self::Struct(fields) = self else { return None };
+        fields.iter().find(|(known, _)| **known == *name).map(|(_, value)| value)
+    }
+
+    /// The items of a list or tuple, or else the value alone.
+    pub fn into_items(self) -> Vec<Value> {
+        match self {
+            Self::List(items) | Self::Tuple(items) => items,
+            Self::Bytes(bytes) => bytes.into_iter().map(|byte| Self::Int(byte.into())).collect(),
+            other => vec![other],
+        }
+    }
+
+    pub(super) fn decode(
+        shape: &Shape,
+        id: NodeId,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Self, Fault> {
+        let is_byte = |id: &NodeId| *shape.node(*id) == Node::U8;
+        Ok(match shape.node(id) {
+            Node::Unseen => return Err(Fault::unseen()),
+            Node::Unit => Self::Unit,
+            Node::Bool => Self::Bool(cursor.take()?),
+            Node::U8 => Self::Int(cursor.take::<u8>()?.into()),
+            Node::I8 => Self::Int(cursor.take::<i8>()?.into()),
+            // A varint does not depend on its type's width.
+            Node::U16 | Node::U32 | Node::U64 => Self::Int(cursor.take::<u64>()?.into()),
+            Node::I16 | Node::I32 | Node::I64 => Self::Int(cursor.take::<i64>()?.into()),
+            Node::I128 => Self::Int(cursor.take()?),
+            Node::U128 => {
+                let number: u128 = cursor.take()?;
+                i128::try_from(number).map_or(Self::Huge(number), Self::Int)
+            }
+            Node::F32 => Self::F32(u32::from_le_bytes(cursor.take()?)),
+            Node::F64 => Self::F64(u64::from_le_bytes(cursor.take()?)),
+            Node::Char | Node::Text => Self::Text(cursor.take()?),
+            Node::Bytes => Self::Bytes(cursor.take::<&[u8]>()?.to_vec()),
+            Node::Option(inner) => Self::Option(match cursor.take()? {
+                true => Some(Box::new(Self::decode(shape, *inner, cursor)?)),
+                false => None,
+            }),
+            Node::List(item) if is_byte(item) => match cursor.take::<&[u8]>()? {
+                // An empty list must not depend on whether its items were ever seen.
+                [] => Self::List(Vec::new()),
+                bytes => Self::Bytes(bytes.to_vec()),
+            },
+            Node::List(item) => {
+                let items = (0..cursor.length()?).map(|_| Self::decode(shape, *item, cursor));
+                Self::List(items.collect::<Result<_, _>>()?)
+            }
+            Node::Tuple(items) if items.len() >= 16 && items.iter().all(is_byte) => {
+                Self::Bytes(items.iter().map(|_| cursor.take()).collect::<Result<_, _>>()?)
+            }
+            Node::Tuple(items) => {
+                cursor.count(items.len() as u64)?;
+                let items = items.iter().map(|item| Self::decode(shape, *item, cursor));
+                Self::Tuple(items.collect::<Result<_, _>>()?)
+            }
+            Node::Map(key, value) => {
+                let entries = (0..cursor.length()?).map(|_| {
+                    Ok((Self::decode(shape, *key, cursor)?, Self::decode(shape, *value, cursor)?))
+                });
+                Self::Map(entries.collect::<Result<_, Fault>>()?)
+            }
+            Node::Struct(names) => {
+                cursor.count(names.len() as u64)?;
+                let mut fields = Vec::with_capacity(names.len());
+                for (name, id) in names {
+                    fields.push((name.clone(), Self::decode(shape, *id, cursor)?));
+                }
+                Self::Struct(fields)
+            }
+            Node::Enum(variants) => {
+                let variant = cursor.variant(variants)?;
+                let payload = Self::decode(shape, variant.payload, cursor)?;
+                Self::Variant(variant.name.clone(), Box::new(payload))
+            }
+        })
+    }
+
+    fn is_json_key(&self) -> bool {
+        match self {
+            Self::Bool(_) | Self::Int(_) | Self::Huge(_) | Self::Text(_) => true,
+            Self::Variant(_, payload) => **payload == Self::Unit,
+            _ => false,
+        }
+    }
+}
+
+impl Serialize for Value {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Unit | Self::Option(None) => serializer.serialize_unit(),
+            Self::Bool(value) => serializer.serialize_bool(*value),
+            Self::Int(value) => serializer.serialize_i128(*value),
+            Self::Huge(value) => serializer.serialize_u128(*value),
+            // JSON has no NaN or infinity, and `null` would hide which one it was.
+            Self::F32(bits) => match f32::from_bits(*bits) {
+                value if value.is_finite() => serializer.serialize_f32(value),
+                value => serializer.collect_str(&format_args!("{value} ({bits:#010x})")),
+            },
+            Self::F64(bits) => match f64::from_bits(*bits) {
+                value if value.is_finite() => serializer.serialize_f64(value),
+                value => serializer.collect_str(&format_args!("{value} ({bits:#018x})")),
+            },
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::Bytes(bytes) => serializer.collect_seq(bytes),
+            Self::Option(Some(value)) => value.serialize(serializer),
+            Self::List(items) | Self::Tuple(items) => serializer.collect_seq(items),
+            Self::Map(entries) if entries.iter().all(|(key, _)| key.is_json_key()) => {
+                serializer.collect_map(entries.iter().map(|(key, value)| (key, value)))
+            }
+            Self::Map(entries) => serializer.collect_seq(entries),
+            Self::Struct(fields) => {
+                serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
+            }
+            Self::Variant(name, payload) if **payload == Self::Unit => {
+                serializer.serialize_str(name)
+            }
+            Self::Variant(name, payload) => serializer.collect_map([(name, payload)]),
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| fmt::Error)?)
+    }
+}

@@ -1,0 +1,118 @@
+//! What each kind of block holds. The order of fields here is the file format.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::MatchHash;
+use super::squeezed::Squeezed;
+use crate::{Asset, Pace, StateHash};
+
+/// The high bit and the line ends show a transfer that took the file for text.
+pub(super) const MAGIC: &[u8; 12] = b"\x89reenact\r\n\x1a\n";
+
+/// The version of the file format that this build writes.
+pub const FORMAT_VERSION: u16 = 1;
+
+/// A decoded shape is some 30 times its bytes, and real ones take a few thousand.
+pub(super) const MAX_SHAPE_BYTES: usize = 16 << 20;
+
+/// What a replay says about itself.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Header {
+    /// [`Game::NAME`](crate::Game::NAME).
+    pub game: String,
+    /// [`Game::RULES_VERSION`](crate::Game::RULES_VERSION).
+    pub rules_version: u32,
+    /// [`Game::PACE`](crate::Game::PACE).
+    pub pace: Pace,
+    /// What recorded it.
+    pub build: Build,
+    /// Text of the game's choice, such as a commit, a match id and a peer's name.
+    pub labels: BTreeMap<String, String>,
+    /// [`Game::assets`](crate::Game::assets).
+    pub assets: Vec<Asset>,
+    /// The tick that it starts at: 0 unless `restored`.
+    pub start_tick: u32,
+    /// Whether it starts from a saved state, as after a late join, rather than from the setup.
+    pub restored: bool,
+    /// The hash of the state at `start_tick`.
+    pub start_hash: StateHash,
+}
+
+/// The recorder's build.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Build {
+    /// The version of this crate.
+    pub version: String,
+    /// Processor and operating system, such as `x86_64-linux`.
+    pub target: String,
+}
+
+impl Build {
+    pub(crate) fn this() -> Self {
+        let parts = [std::env::consts::ARCH, std::env::consts::OS];
+        let target = parts.join("-").trim_end_matches('-').to_owned();
+        Self { version: env!("CARGO_PKG_VERSION").to_owned(), target }
+    }
+}
+
+/// A desync that was noticed during the match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Desync {
+    /// Who disagreed, or reported a disagreement.
+    pub peer: String,
+    /// The earliest tick that can be the first bad one.
+    pub earliest_tick: u32,
+    /// The tick that the recorder was at.
+    pub noticed_at: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct HeaderBlock<'a> {
+    pub(super) header: Header,
+    #[serde(borrow)]
+    pub(super) setup_shape: Squeezed<'a>,
+    #[serde(borrow)]
+    pub(super) setup: Squeezed<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct TicksBlock<'a> {
+    pub(super) first_tick: u32,
+    pub(super) hashes: Vec<StateHash>,
+    /// A [`CommandsEntry`] for each tick that has commands, one after the other.
+    #[serde(borrow)]
+    pub(super) commands: Squeezed<'a>,
+    pub(super) chain: MatchHash,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct CommandsEntry<'a> {
+    /// Which of the block's ticks.
+    pub(super) index: u32,
+    pub(super) refusals: Option<u32>,
+    pub(super) commands: &'a [u8],
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StateBlock<'a> {
+    pub(super) tick: u32,
+    #[serde(borrow)]
+    pub(super) state: Squeezed<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct UnfinishedBlock<'a> {
+    pub(super) tick: u32,
+    pub(super) confirmed_tick: u32,
+    pub(super) commands: Option<&'a [u8]>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct EndBlock {
+    pub(super) last_tick: u32,
+    pub(super) chain: MatchHash,
+    /// JSON.
+    pub(super) outcome: Option<String>,
+}

@@ -1,0 +1,19 @@
+//! The replay file. `docs/format.md` specifies it.
+
+mod block;
+mod chain;
+mod layout;
+mod replay;
+mod scan;
+mod squeezed;
+mod ticks;
+mod writer;
+
+pub use self::chain::MatchHash;
+pub use self::layout::{Build, Desync, FORMAT_VERSION, Header};
+pub use self::replay::Replay;
+pub use self::scan::{Ending, Sizes};
+#[cfg(feature = "harness")]
+pub(crate) use self::ticks::read_commands;
+pub use self::ticks::{Tick, Ticks};
+pub(crate) use self::writer::Writer;

@@ -1,0 +1,191 @@
+//! An open replay file. Nothing here needs the game.
+
+use std::fs::File;
+use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
+use std::ops::RangeBounds;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::block::{self, Block, MAX_BLOCK_BYTES};
+use super::layout::StateBlock;
+use super::scan::Contents;
+use super::{Desync, Ending, Header, MatchHash, Sizes, Ticks};
+use crate::encoding::Shape;
+use crate::{Error, Packed, Result, StateHash};
+
+trait Source: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Source for T {}
+
+/// A replay whose every block has been checked. Ticks and states stay in the file until asked for.
+///
+/// Clones share the file.
+#[derive(Clone)]
+pub struct Replay {
+    contents: Arc<Contents>,
+    /// Stands in for the stored setup.
+    other_setup: Option<Arc<Packed>>,
+    source: Arc<Mutex<dyn Source>>,
+}
+
+impl Replay {
+    /// Opens a file. One that is cut short opens up to its last whole block; damage is an error.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::salvage(File::open(path)?)?.undamaged()
+    }
+
+    /// Like [`Replay::open`], for a file in memory.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self> {
+        Self::salvage(Cursor::new(bytes.into()))?.undamaged()
+    }
+
+    /// Opens even a damaged replay, up to the damage, which [`Replay::ending`] then describes.
+    pub fn salvage(mut source: impl Read + Seek + Send + 'static) -> Result<Self> {
+        // A match may still be writing to the file, so its size is fixed here.
+        let size = source.seek(SeekFrom::End(0))?;
+        source.rewind()?;
+        let contents = Contents::scan(&mut BufReader::new((&mut source).take(size)), size)?;
+        Ok(Self {
+            contents: Arc::new(contents),
+            other_setup: None,
+            source: Arc::new(Mutex::new(source)),
+        })
+    }
+
+    /// The replay, or its damage as an error.
+    pub fn undamaged(self) -> Result<Self> {
+        match self.ending() {
+            Ending::Damaged { offset, cause } => Err(block::damaged(*offset, cause)),
+            _ => Ok(self),
+        }
+    }
+
+    /// The version of the format that it was written in.
+    pub fn format_version(&self) -> u16 {
+        self.contents.format_version
+    }
+
+    /// The game, the build and the start.
+    pub fn header(&self) -> &Header {
+        &self.contents.header
+    }
+
+    /// What the match was made from.
+    pub fn setup(&self) -> &Packed {
+        self.other_setup.as_deref().unwrap_or(&self.contents.setup)
+    }
+
+    /// The first tick that has a hash.
+    pub fn start_tick(&self) -> u32 {
+        self.header().start_tick
+    }
+
+    /// The last tick that has a hash.
+    pub fn last_tick(&self) -> u32 {
+        self.contents.last_tick
+    }
+
+    /// The hash of everything up to [`Replay::last_tick`].
+    pub fn hash(&self) -> MatchHash {
+        self.contents.chain
+    }
+
+    /// How the recording stops.
+    pub fn ending(&self) -> &Ending {
+        &self.contents.ending
+    }
+
+    /// The desyncs that were noticed while recording.
+    pub fn desyncs(&self) -> &[Desync] {
+        &self.contents.desyncs
+    }
+
+    /// The bytes that each part takes.
+    pub fn sizes(&self) -> Sizes {
+        self.contents.sizes
+    }
+
+    /// Every recorded step.
+    pub fn ticks(&self) -> Ticks {
+        self.ticks_after(self.start_tick())
+    }
+
+    /// The steps after `tick`.
+    pub fn ticks_after(&self, tick: u32) -> Ticks {
+        let nearest = self.contents.tick_blocks.range(..=tick).next_back();
+        Ticks {
+            replay: self.clone(),
+            after: tick.max(self.start_tick()),
+            offset: nearest.map_or(self.contents.sizes.header, |(_, offset)| *offset),
+            unpacked: Vec::new().into_iter(),
+        }
+    }
+
+    /// The recorded hash of a tick.
+    pub fn hash_at(&self, tick: u32) -> Result<StateHash> {
+        if tick == self.start_tick() {
+            return Ok(self.header().start_hash);
+        }
+        self.require_tick(tick)?;
+        let found = self.ticks_after(tick - 1).next();
+        Ok(found.expect("the tick is in range")?.hash)
+    }
+
+    /// The ticks within `range` whose states are stored, in order.
+    pub fn stored_ticks(
+        &self,
+        range: impl RangeBounds<u32>,
+    ) -> impl DoubleEndedIterator<Item = u32> + '_ {
+        self.contents.state_blocks.range(range).map(|(tick, _)| *tick)
+    }
+
+    /// The state stored for a tick, checked against that tick's hash.
+    pub fn stored_state(&self, tick: u32) -> Result<Option<Packed>> {
+        let Some(offset) = self.contents.state_blocks.get(&tick) else { return Ok(None) };
+        let block = self.block_at(*offset)?;
+        let StateBlock { state, .. } = block.parse()?;
+        let bytes = state.open(&block, MAX_BLOCK_BYTES)?.into_owned();
+        let state = Packed { root: "state", shape: self.contents.state_shape.clone(), bytes };
+        if state.hash() != self.hash_at(tick)? {
+            return Err(block.damaged(&format!("its state does not have the hash of tick {tick}")));
+        }
+        Ok(Some(state))
+    }
+
+    /// The same commands and hashes, played from another setup.
+    #[cfg(feature = "harness")]
+    pub(crate) fn with_setup(&self, setup: Packed) -> Self {
+        Self { other_setup: Some(Arc::new(setup)), ..self.clone() }
+    }
+
+    /// The saved state that a late join or a loaded game starts from.
+    pub(crate) fn start_state(&self) -> Result<Option<Packed>> {
+        if !self.header().restored {
+            return Ok(None);
+        }
+        let cut =
+            || Error::Invalid("the file stops before the saved state that it starts from".into());
+        self.stored_state(self.start_tick())?.ok_or_else(cut).map(Some)
+    }
+
+    pub(crate) fn require_tick(&self, tick: u32) -> Result<()> {
+        let (first, last) = (self.start_tick(), self.last_tick());
+        if !(first..=last).contains(&tick) {
+            return Err(Error::Invalid(format!(
+                "it has ticks {first} to {last}, so no tick {tick}"
+            )));
+        }
+        Ok(())
+    }
+
+    pub(super) fn command_shape(&self) -> &Arc<Shape> {
+        &self.contents.command_shape
+    }
+
+    pub(super) fn block_at(&self, offset: u64) -> Result<Block> {
+        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
+        source.seek(SeekFrom::Start(offset))?;
+        let block = Block::read(&mut *source, offset)?;
+        block.ok_or_else(|| block::damaged(offset, "the file has shrunk since it was opened"))
+    }
+}

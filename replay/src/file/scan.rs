@@ -1,0 +1,258 @@
+//! One pass over a file that checks every block and notes where things are.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::block::{self, Block, Kind, MAX_BLOCK_BYTES};
+use super::layout::{
+    EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock, TicksBlock, UnfinishedBlock,
+};
+use super::squeezed::Squeezed;
+use super::{Desync, FORMAT_VERSION, Header, MatchHash, ticks};
+use crate::encoding::Shape;
+use crate::{Error, Outcome, Packed, Result};
+
+/// Noting every block would cost a turn-based game an entry a tick.
+const TICKS_PER_INDEX_ENTRY: u32 = 1024;
+
+/// How a recording stops.
+#[derive(Clone, Debug)]
+pub enum Ending {
+    /// The recorder was finished or dropped between two ticks.
+    Complete {
+        /// The game's result, if the recorder was given one.
+        outcome: Option<Outcome>,
+    },
+    /// A step began and never ended, which is what a panic leaves.
+    Unfinished {
+        /// The fatal tick.
+        tick: u32,
+        /// Its commands, unless it had none.
+        commands: Option<Packed>,
+        /// Ticks after this one were a rollback game's predictions.
+        confirmed_tick: u32,
+    },
+    /// The file just stops, as after a kill or a full disk.
+    CutShort,
+    /// A block fails its checks. Only [`Replay::salvage`](super::Replay::salvage) gives this.
+    Damaged {
+        /// Where the bad block starts.
+        offset: u64,
+        /// Which check failed.
+        cause: String,
+    },
+}
+
+/// The bytes that each part of a file takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Sizes {
+    /// Magic number, header and setup.
+    pub header: u64,
+    /// Names of fields and variants.
+    pub shapes: u64,
+    /// Commands.
+    pub commands: u64,
+    /// Hashes, and the blocks around them.
+    pub hashes: u64,
+    /// Keyframes, and states saved at a desync.
+    pub states: u64,
+    /// The ending, notes, unknown blocks, and bytes after the last whole block.
+    pub other: u64,
+}
+
+pub(super) struct Contents {
+    pub(super) format_version: u16,
+    pub(super) header: Header,
+    pub(super) setup: Packed,
+    /// Shapes only grow, so the last of each kind reads every value before it.
+    pub(super) command_shape: Arc<Shape>,
+    pub(super) state_shape: Arc<Shape>,
+    pub(super) last_tick: u32,
+    pub(super) chain: MatchHash,
+    pub(super) ending: Ending,
+    /// Offsets of some blocks of ticks, by their first tick.
+    pub(super) tick_blocks: BTreeMap<u32, u64>,
+    pub(super) state_blocks: BTreeMap<u32, u64>,
+    pub(super) desyncs: Vec<Desync>,
+    pub(super) sizes: Sizes,
+}
+
+impl Contents {
+    /// Damage past the header is an ending rather than an error.
+    pub(super) fn scan(source: &mut dyn Read, file_size: u64) -> Result<Self> {
+        let mut contents = Self::read_header(source)?;
+        let mut offset = contents.sizes.header;
+        match contents.read_blocks(source, &mut offset, file_size) {
+            Err(Error::Damaged { offset, cause }) => {
+                contents.ending = Ending::Damaged { offset, cause }
+            }
+            other => other?,
+        }
+        contents.sizes.other += file_size.saturating_sub(offset);
+        Ok(contents)
+    }
+
+    fn read_header(source: &mut dyn Read) -> Result<Self> {
+        let refuse = |cause: &str| Error::NotAReplay(cause.to_owned());
+        let cut = || refuse("the file stops inside its header, so it holds nothing to read");
+        let mut start = Vec::new();
+        let whole = block::read_more(source, MAGIC.len() + 2, &mut start)?;
+        if start.is_empty() {
+            return Err(refuse("not a replay: the file is empty"));
+        }
+        if start.iter().zip(MAGIC).any(|(byte, expected)| byte != expected) {
+            return Err(refuse("not a replay: it does not start with reenact's magic number"));
+        }
+        if !whole {
+            return Err(cut());
+        }
+        let format_version = u16::from_le_bytes([start[MAGIC.len()], start[MAGIC.len() + 1]]);
+        if format_version != FORMAT_VERSION {
+            return Err(refuse(&format!(
+                "its format version is {format_version} and this build reads {FORMAT_VERSION}: \
+                 it is damaged, or needs a newer reenact"
+            )));
+        }
+        let first_block = Block::read(source, start.len() as u64);
+        let contents =
+            first_block.and_then(|block| Self::new(format_version, &block.ok_or_else(cut)?));
+        contents.map_err(|error| match error {
+            Error::Damaged { cause, .. } => refuse(&format!("its header is damaged: {cause}")),
+            other => other,
+        })
+    }
+
+    fn new(format_version: u16, block: &Block) -> Result<Self> {
+        let HeaderBlock { header, setup_shape, setup } = block.parse()?;
+        if block.kind != Kind::HEADER || (header.start_tick != 0 && !header.restored) {
+            return Err(block.damaged("its contents do not follow the format"));
+        }
+        let bytes = setup.open(block, MAX_BLOCK_BYTES)?.into_owned();
+        Ok(Self {
+            format_version,
+            setup: Packed { root: "setup", shape: read_shape(block, setup_shape)?, bytes },
+            command_shape: Arc::default(),
+            state_shape: Arc::default(),
+            last_tick: header.start_tick,
+            chain: MatchHash::start(header.start_tick, header.start_hash),
+            ending: Ending::CutShort,
+            tick_blocks: BTreeMap::new(),
+            state_blocks: BTreeMap::new(),
+            desyncs: Vec::new(),
+            sizes: Sizes { header: block.offset + block.size(), ..Sizes::default() },
+            header,
+        })
+    }
+
+    fn read_blocks(
+        &mut self,
+        source: &mut dyn Read,
+        offset: &mut u64,
+        file_size: u64,
+    ) -> Result<()> {
+        while matches!(self.ending, Ending::CutShort) {
+            let Some(block) = Block::read(source, *offset)? else { return Ok(()) };
+            self.take(&block)?;
+            *offset += block.size();
+        }
+        if *offset < file_size {
+            return Err(block::damaged(*offset, "there are bytes after the end of the recording"));
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, block: &Block) -> Result<()> {
+        let part = match block.kind {
+            Kind::TICKS => return self.take_ticks(block),
+            Kind::COMMAND_SHAPE => {
+                self.command_shape = read_shape(block, block.parse()?)?;
+                &mut self.sizes.shapes
+            }
+            Kind::STATE_SHAPE => {
+                self.state_shape = read_shape(block, block.parse()?)?;
+                &mut self.sizes.shapes
+            }
+            Kind::STATE => {
+                let StateBlock { tick, .. } = block.parse()?;
+                if !(self.header.start_tick..=self.last_tick).contains(&tick) {
+                    return Err(block.damaged("it holds the state of a tick that has no hash"));
+                }
+                self.state_blocks.entry(tick).or_insert(block.offset);
+                &mut self.sizes.states
+            }
+            Kind::DESYNC => {
+                self.desyncs.push(block.parse()?);
+                &mut self.sizes.other
+            }
+            Kind::UNFINISHED | Kind::END => {
+                self.ending = self.read_ending(block)?;
+                &mut self.sizes.other
+            }
+            Kind::HEADER => return Err(block.damaged("it is a second header")),
+            kind if kind.is_optional() => &mut self.sizes.other,
+            Kind(kind) => {
+                return Err(Error::NotAReplay(format!(
+                    "the block at byte {} is of kind {kind}, which needs a newer reenact",
+                    block.offset
+                )));
+            }
+        };
+        *part += block.size();
+        Ok(())
+    }
+
+    fn take_ticks(&mut self, block: &Block) -> Result<()> {
+        let stored: TicksBlock<'_> = block.parse()?;
+        let (claimed, command_bytes) = (stored.chain, stored.commands.stored_size());
+        let ticks = ticks::unpack(block, stored, &self.command_shape)?;
+        let first = ticks[0].number;
+        let mut chain = self.chain;
+        for tick in &ticks {
+            chain.link(tick.hash, tick.commands.as_ref().map_or(&[], Packed::bytes));
+        }
+        if self.last_tick.checked_add(1) != Some(first) || chain != claimed {
+            return Err(block.damaged("its ticks do not continue the ones before it"));
+        }
+        (self.chain, self.last_tick) = (chain, ticks[ticks.len() - 1].number);
+        let indexed = self.tick_blocks.last_key_value();
+        if indexed.is_none_or(|(indexed, _)| first - indexed >= TICKS_PER_INDEX_ENTRY) {
+            self.tick_blocks.insert(first, block.offset);
+        }
+        self.sizes.commands += command_bytes;
+        self.sizes.hashes += block.size() - command_bytes;
+        Ok(())
+    }
+
+    fn read_ending(&self, block: &Block) -> Result<Ending> {
+        let misplaced = || block.damaged("it does not end the ticks before it");
+        if block.kind == Kind::UNFINISHED {
+            let UnfinishedBlock { tick, confirmed_tick, commands } = block.parse()?;
+            let confirmable = self.header.start_tick..=self.last_tick;
+            if self.last_tick.checked_add(1) != Some(tick) || !confirmable.contains(&confirmed_tick)
+            {
+                return Err(misplaced());
+            }
+            let shape = self.command_shape.clone();
+            let commands =
+                commands.map(|bytes| Packed { root: "commands", shape, bytes: bytes.to_vec() });
+            return Ok(Ending::Unfinished { tick, commands, confirmed_tick });
+        }
+        let EndBlock { last_tick, chain, outcome } = block.parse()?;
+        let started =
+            !self.header.restored || self.state_blocks.contains_key(&self.header.start_tick);
+        if (last_tick, chain) != (self.last_tick, self.chain) || !started {
+            return Err(misplaced());
+        }
+        let outcome = outcome.map(|json| serde_json::from_str(&json)).transpose();
+        Ok(Ending::Complete {
+            outcome: outcome.map_err(|_| block.damaged("its outcome is not JSON"))?,
+        })
+    }
+}
+
+fn read_shape(block: &Block, stored: Squeezed<'_>) -> Result<Arc<Shape>> {
+    block.parse_part(&stored.open(block, MAX_SHAPE_BYTES)?)
+}

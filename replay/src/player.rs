@@ -1,0 +1,135 @@
+//! Plays a replay back, never showing a state whose hash is not the recorded one.
+
+use std::borrow::Borrow;
+
+use crate::encoding::encode_into;
+use crate::game::{create, restore_error};
+use crate::{Error, Game, Packed, Replay, Result, StateHash, Step, Ticks};
+
+/// Plays a [`Replay`] with the game's own rules, and seeks in it.
+pub struct Player<G: Game> {
+    replay: Replay,
+    setup: G::Setup,
+    game: G,
+    tick: u32,
+    upcoming: Ticks,
+    /// Whether `game` is known to be the recording's `tick`. An error clears it until a seek.
+    on_track: bool,
+    events: Vec<G::Event>,
+    encoded: Vec<u8>,
+}
+
+impl<G: Game> Player<G> {
+    /// A player at the replay's first tick.
+    pub fn new(replay: &Replay) -> Result<Self> {
+        require_game(replay, G::NAME)?;
+        let setup: G::Setup = replay.setup().read()?;
+        let mut player = Self {
+            game: begin(&setup, replay.start_state()?.as_ref())?,
+            replay: replay.clone(),
+            setup,
+            tick: replay.start_tick(),
+            upcoming: replay.ticks(),
+            on_track: false,
+            events: Vec::new(),
+            encoded: Vec::new(),
+        };
+        player.check(replay.header().start_hash)?;
+        Ok(player)
+    }
+
+    /// The game at [`Player::tick`].
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// What the match was made from.
+    pub fn setup(&self) -> &G::Setup {
+        &self.setup
+    }
+
+    /// The tick that the game is at.
+    pub fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    /// Plays the next tick and returns its events, or `None` at the end of the replay.
+    pub fn step(&mut self) -> Result<Option<&[G::Event]>> {
+        if !self.on_track {
+            return Err(Error::Diverged { tick: self.tick });
+        }
+        let Some(tick) = self.upcoming.next() else { return Ok(None) };
+        self.on_track = false;
+        let tick = tick?;
+        let commands: Vec<G::Command> = tick.read_commands()?;
+        self.events.clear();
+        self.tick = tick.number;
+        self.game.step(&commands, &mut Step::new(&mut self.events));
+        self.check(tick.hash)?;
+        Ok(Some(&self.events))
+    }
+
+    /// Goes to `tick` from the nearest stored state before it or, for a game that cannot restore,
+    /// from the start.
+    pub fn seek(&mut self, tick: u32) -> Result<()> {
+        self.replay.require_tick(tick)?;
+        let reachable = self.on_track && self.tick <= tick;
+        let start = self.replay.start_tick();
+        let keyframe = self.replay.stored_ticks(..=tick).next_back();
+        let restored = match keyframe.filter(|&at| at > start && (at > self.tick || !reachable)) {
+            Some(keyframe) => match self.jump(keyframe, self.replay.stored_state(keyframe)?) {
+                Err(Error::Unsupported { .. }) => false,
+                other => other.map(|()| true)?,
+            },
+            None => false,
+        };
+        if !restored && !reachable {
+            self.jump(start, self.replay.start_state()?)?;
+        }
+        while self.tick < tick {
+            self.step()?;
+        }
+        Ok(())
+    }
+
+    fn jump(&mut self, tick: u32, state: Option<Packed>) -> Result<()> {
+        self.game = begin(&self.setup, state.as_ref())?;
+        self.on_track = false;
+        self.tick = tick;
+        self.upcoming = self.replay.ticks_after(tick);
+        self.check(self.replay.hash_at(tick)?)
+    }
+
+    fn check(&mut self, recorded: StateHash) -> Result<()> {
+        self.on_track = hash_game(&self.game, &mut self.encoded)? == recorded;
+        if self.on_track { Ok(()) } else { Err(Error::Diverged { tick: self.tick }) }
+    }
+}
+
+/// Makes the game from its setup, or from a saved state.
+pub(crate) fn begin<G: Game>(setup: &G::Setup, state: Option<&Packed>) -> Result<G> {
+    match state {
+        Some(state) => G::restore(setup, state.read()?).map_err(restore_error::<G>),
+        None => create(setup),
+    }
+}
+
+/// The hash of the game's state, whose bytes are left in `encoded`.
+pub(crate) fn hash_game<G: Game>(game: &G, encoded: &mut Vec<u8>) -> Result<StateHash> {
+    encode_into::<G::State>("state", game.state().borrow(), encoded)?;
+    Ok(StateHash::of(encoded))
+}
+
+/// The game's state, as it would be after a save and a load.
+#[cfg(feature = "harness")]
+pub(crate) fn copy_state<G: Game>(game: &G, encoded: &mut Vec<u8>) -> Result<G::State> {
+    crate::encoding::copy("state", game.state().borrow(), encoded)
+}
+
+pub(crate) fn require_game(replay: &Replay, name: &str) -> Result<()> {
+    let recorded = &replay.header().game;
+    if recorded != name {
+        return Err(Error::Invalid(format!("it is a replay of `{recorded}`, not of `{name}`")));
+    }
+    Ok(())
+}

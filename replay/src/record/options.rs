@@ -1,0 +1,68 @@
+//! How a recording is set up.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use super::Recorder;
+use crate::{Game, Result};
+
+/// Settings for a [`Recorder`], where the defaults of [`Recorder::start`] will not do.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct RecordOptions {
+    pub(super) labels: BTreeMap<String, String>,
+    pub(super) restored_at: Option<u32>,
+    pub(super) keyframe_ticks: Option<u32>,
+    pub(super) recent: Option<(u32, usize)>,
+}
+
+impl RecordOptions {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// For recording an old replay's match again: the same labels and the same start.
+    #[cfg(feature = "harness")]
+    pub(crate) fn like(header: &crate::Header) -> Self {
+        let restored_at = header.restored.then_some(header.start_tick);
+        Self { labels: header.labels.clone(), restored_at, ..Self::new().recent_states(0, 0) }
+    }
+
+    /// Stores a note in the header, such as a commit, a match id or the peer's name.
+    pub fn label(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.labels.insert(key.into(), value.into());
+        self
+    }
+
+    /// Starts from the game's present state, which is that of `tick`: a late join or a loaded
+    /// game. Playing the file back needs [`Game::restore`].
+    pub fn starting_at(mut self, tick: u32) -> Self {
+        self.restored_at = Some(tick);
+        self
+    }
+
+    /// Stores a state every `ticks` ticks, for seeking; 0 stores only the first and the last.
+    /// The default is every minute, or every 64 turns.
+    pub fn keyframe_every(mut self, ticks: u32) -> Self {
+        self.keyframe_ticks = Some(ticks);
+        self
+    }
+
+    /// Caps the states kept in memory to be saved at a desync. The default is ten seconds, or 64
+    /// turns, within 32 MiB. The latest state is always kept.
+    pub fn recent_states(mut self, ticks: u32, bytes: usize) -> Self {
+        self.recent = Some((ticks, bytes));
+        self
+    }
+
+    /// Starts recording `game`, which was made from `setup`.
+    pub fn start<G: Game, W: Write>(
+        self,
+        sink: W,
+        setup: &G::Setup,
+        game: &G,
+    ) -> Result<Recorder<G, W>> {
+        Recorder::with_options(self, sink, setup, game)
+    }
+}

@@ -2,19 +2,10 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
-
 use super::console::{About, Console, Exit, Problem};
 use super::{Cli, Done, args, files};
-use crate::scenario::{Source, Spanned, same_name, unknown_name};
+use crate::scenario::{Source, same_name, unknown_name};
 use crate::{AnyGame, Error};
-
-/// The one key that is the library's. The game reads the rest.
-#[derive(Deserialize)]
-struct Head {
-    #[serde(alias = "Game", alias = "GAME")]
-    game: Option<Spanned<String>>,
-}
 
 impl Cli {
     /// A file, or else a built-in scenario of that name.
@@ -40,7 +31,7 @@ impl Cli {
     }
 
     fn game_for(&self, source: &Source) -> Result<&dyn AnyGame, Error> {
-        let index = match (source.parse::<Head>()?.game, self.games.len()) {
+        let index = match (source.game()?, self.games.len()) {
             (Some(game), _) => source.choose("game", &game, self.game_names())?,
             (None, 1) => 0,
             (None, _) => {

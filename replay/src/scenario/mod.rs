@@ -3,6 +3,7 @@
 mod command_lines;
 mod decimal;
 mod names;
+mod reader;
 mod source;
 
 use serde::Deserialize;

@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// The form in which letter case, surrounding blanks and the encoding of accents do not count.
-pub(super) fn folded(name: &str) -> String {
+fn folded(name: &str) -> String {
     name.trim().to_lowercase().nfc().collect()
 }
 

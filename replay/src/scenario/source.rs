@@ -1,15 +1,16 @@
 //! The text of a scenario, and errors that point into it.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::names::{folded, same_name, unknown_name};
+use super::names::{same_name, unknown_name};
+use super::reader::{GAME_KEY, Reader};
 
 /// A TOML file's name and text.
 #[derive(Clone, Debug)]
@@ -50,33 +51,23 @@ impl Source {
         &self.name
     }
 
-    /// Reads the file into plain structs.
+    /// Reads the file into plain structs. Wrap values in [`Spanned`] to point at them later.
     ///
-    /// Give each of them `#[serde(deny_unknown_fields)]`: then a key in other letter case is
-    /// accepted, and a misspelt one is an error with the nearest right spelling. Wrap values in
-    /// [`Spanned`] to point at them later.
+    /// Keys and enum variants may be in any letter case. An unknown one is an error with the
+    /// nearest right spelling. The key `game` is the library's: `T` may have it or not.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ScenarioError> {
-        let mut respelt = BTreeMap::new();
-        loop {
-            let mut root = DeTable::parse(&self.text).map_err(|error| self.toml_error(&error))?;
-            self.respell(root.get_mut(), &respelt)?;
-            let error = match T::deserialize(toml::de::Deserializer::from(root)) {
-                Ok(value) => return Ok(value),
-                Err(error) => error,
-            };
-            let Some((what, name, known)) = parse_unknown(error.message()) else {
-                return Err(self.toml_error(&error));
-            };
-            match known.iter().find(|known| same_name(known, name)) {
-                Some(right) if !respelt.contains_key(&folded(name)) => {
-                    respelt.insert(folded(name), (*right).to_owned());
-                }
-                _ => {
-                    let span = error.span().unwrap_or_default();
-                    return Err(self.error(span, unknown_name(what, name, &known)));
-                }
-            }
-        }
+        let root = self.root()?;
+        let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
+        T::deserialize(Reader { key: "", value: &root })
+            .map_err(|fault| self.error(fault.span.unwrap_or_default(), fault.message))
+    }
+
+    /// The value of the top-level key `game`.
+    pub fn game(&self) -> Result<Option<Spanned<String>>, ScenarioError> {
+        let root = self.root()?;
+        let game = root.get_ref().iter().find(|(key, _)| same_name(key.get_ref(), GAME_KEY));
+        let game = game.map(|(_, value)| Spanned::deserialize(Reader { key: GAME_KEY, value }));
+        game.transpose().map_err(|fault| self.error(fault.span.unwrap_or_default(), fault.message))
     }
 
     /// An error at `span`, which comes from [`Spanned::span`].
@@ -115,48 +106,8 @@ impl Source {
         Err(self.error(name.span(), message))
     }
 
-    fn toml_error(&self, error: &toml::de::Error) -> ScenarioError {
-        let message = error.message().replace("missing field", "missing key");
-        self.error(error.span().unwrap_or_default(), message)
+    fn root(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {
+        DeTable::parse(&self.text)
+            .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))
     }
-
-    /// Gives every key that folds to one of `respelt` its right spelling.
-    fn respell(
-        &self,
-        table: &mut DeTable<'_>,
-        respelt: &BTreeMap<String, String>,
-    ) -> Result<(), ScenarioError> {
-        if respelt.is_empty() {
-            return Ok(());
-        }
-        for (mut key, mut value) in std::mem::take(table) {
-            if let Some(right) = respelt.get(&folded(key.get_ref())) {
-                *key.get_mut() = right.clone().into();
-            }
-            let mut pending = vec![value.get_mut()];
-            while let Some(nested) = pending.pop() {
-                match nested {
-                    DeValue::Table(table) => self.respell(table, respelt)?,
-                    DeValue::Array(items) => pending.extend(items.iter_mut().map(Spanned::get_mut)),
-                    _ => {}
-                }
-            }
-            if table.insert(key.clone(), value).is_some() {
-                let message =
-                    format!("`{}` is written in two letter cases; use one", key.get_ref());
-                return Err(self.error(key.span(), message));
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Takes serde's "unknown field `x`, expected one of `a`, `b`" apart: it has no typed form.
-fn parse_unknown(message: &str) -> Option<(&'static str, &str, Vec<&str>)> {
-    let (what, rest) = match message.strip_prefix("unknown field `") {
-        Some(rest) => ("key", rest),
-        None => ("name", message.strip_prefix("unknown variant `")?),
-    };
-    let (name, expected) = rest.rsplit_once("`, expected ")?;
-    Some((what, name, expected.split('`').skip(1).step_by(2).collect()))
 }

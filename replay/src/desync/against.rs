@@ -40,6 +40,7 @@ pub fn bisect_against(
     options: &AgainstOptions,
 ) -> Result<Report> {
     crate::player::require_game(replay, game.name())?;
+    replay.clone().undamaged()?;
     let mut local = game.side(Manner::Plain);
     let mut script = Script::new(replay);
     let rules = Prelude::of_rules(game.rules_version(), worker.rules_version(game.name())?, SIDES);
@@ -75,8 +76,14 @@ pub fn bisect_against(
     if let Some(prelude) =
         prelude.filter(|_| report.is_clean() || report.verdict == Verdict::BuildsDiffer)
     {
-        report.note(format!("Beyond that, {}.", report.summary));
-        (report.verdict, report.summary) = (prelude.verdict(), prelude.report(report.tick).summary);
+        let mut known = prelude.report(report.tick);
+        if report.differences.is_empty() {
+            (known.notes, known.ticks) = (report.notes, report.ticks);
+            known.note(format!("Beyond that, {}.", report.summary));
+            report = known;
+        } else {
+            (report.verdict, report.summary) = (known.verdict, known.summary);
+        }
     }
     for (side, other) in [(0, 1), (1, 0)] {
         if strayed[side].is_none() && strayed[other].is_some() {

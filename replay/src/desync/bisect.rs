@@ -26,6 +26,7 @@ struct Walked {
 
 /// Finds the first tick at which two recordings differ, and what can be said of the cause.
 pub fn bisect(left: &Replay, right: &Replay, game: Option<&dyn AnyGame>) -> Result<Report> {
+    left.clone().undamaged().and(right.clone().undamaged())?;
     let (a, b) = (left.header(), right.header());
     if let Some(prelude) = Prelude::of_games(&a.game, &b.game, SIDES) {
         return Ok(prelude.report(None));

@@ -89,7 +89,7 @@ impl Prelude {
         })
     }
 
-    pub(super) fn verdict(&self) -> Verdict {
+    fn verdict(&self) -> Verdict {
         if self.origin == Origin::Rules { Verdict::RulesDiffer } else { Verdict::SetupDiffers }
     }
 

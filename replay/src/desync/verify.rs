@@ -26,6 +26,7 @@ pub struct VerifyOptions {
 /// Plays `replay` from its first tick, checking every hash and every stored state.
 pub fn verify(game: &dyn AnyGame, replay: &Replay, options: VerifyOptions) -> Result<Report> {
     crate::player::require_game(replay, game.name())?;
+    replay.clone().undamaged()?;
     check_stored_states(replay)?;
     if replay.header().restored && replay.stored_ticks(..).next().is_none() {
         return Ok(ending_report(replay, 0, "nothing could be played"));

@@ -1,0 +1,65 @@
+//! Recording a game that mispredicts.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use reenact::{Game, RecordOptions, Recorder, Replay, Verdict};
+
+use crate::recorder::Disk;
+use crate::tally::{self, Command, Tally, commands, recorded, setup, verified};
+
+#[test]
+fn only_confirmed_ticks_reach_the_file() {
+    let (mut game, recorder) = tally::start::<Tally>(RecordOptions::new().keyframe_every(25));
+    let mut recorder = recorder.with_rollback();
+    for tick in 1..=60 {
+        let saved = game.clone();
+        for guessed in tick..tick + 3 {
+            recorder
+                .step(guessed, &mut game, &[Command::Add { id: 1, amount: 99 }], &mut Vec::new())
+                .unwrap();
+        }
+        game = saved;
+        recorder.step(tick, &mut game, &commands(tick), &mut Vec::new()).unwrap();
+        recorder.confirm(tick.saturating_sub(4)).unwrap();
+    }
+    let replay = Replay::from_bytes(recorder.finish(None).unwrap().sink).unwrap();
+    assert_eq!(replay.hash(), Replay::from_bytes(recorded(56, 25)).unwrap().hash());
+    assert_eq!(verified(&replay).verdict, Verdict::InSync);
+}
+
+#[test]
+fn a_confirmed_tick_cannot_be_played_again_nor_one_be_skipped() {
+    let (mut game, recorder) = tally::start::<Tally>(RecordOptions::new());
+    let mut recorder = recorder.with_rollback();
+    recorder.step(1, &mut game, &[], &mut Vec::new()).unwrap();
+    recorder.confirm(1).unwrap();
+    for tick in [0, 1, 3] {
+        assert!(
+            recorder
+                .before_step(tick, &[])
+                .unwrap_err()
+                .to_string()
+                .contains("cannot be played now")
+        );
+    }
+}
+
+#[test]
+fn a_panic_in_a_prediction_is_reproduced_and_the_predictions_are_not_compared() {
+    let (mut game, disk) = (<Tally>::new(&setup()).unwrap(), Disk::new(usize::MAX));
+    let mut recorder = Recorder::start(disk.clone(), &setup(), &game).unwrap().with_rollback();
+    let crash = AssertUnwindSafe(move || {
+        for tick in 1..=10 {
+            recorder.step(tick, &mut game, &commands(tick), &mut Vec::new()).unwrap();
+        }
+        recorder.confirm(10).unwrap();
+        recorder.step(11, &mut game, &[Command::Double(3)], &mut Vec::new()).unwrap();
+        recorder.step(12, &mut game, &[Command::Crash], &mut Vec::new())
+    });
+    catch_unwind(crash).unwrap_err();
+    let report = verified(&disk.replay());
+    assert_eq!((report.verdict, report.tick), (Verdict::Panicked, Some(12)));
+    let survivor = Replay::from_bytes(recorded(30, 0)).unwrap();
+    let report = reenact::bisect(&survivor, &disk.replay(), None).unwrap();
+    assert_eq!((report.verdict, report.ticks), (Verdict::Panicked, Some(10)));
+}

@@ -1,0 +1,152 @@
+//! The rules, each beside its faulty twin.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+use reenact::Step;
+
+use crate::{Arrows, Bounties, Command, Edition, Raid, Unit, has_fault};
+
+impl<E: Edition> Raid<E> {
+    pub(crate) fn obey(&mut self, commands: &[Command]) {
+        for command in commands {
+            match *command {
+                Command::PostBounties => {
+                    let bounties = self.units.iter().map(|unit| (unit.id, 5));
+                    match &mut self.bounties {
+                        Bounties::Sorted(map) => map.extend(bounties),
+                        Bounties::Hashed(map) => map.extend(bounties),
+                    }
+                }
+                Command::Loot(gold) if has_fault("word-size") => {
+                    self.gold = (self.gold as u32).wrapping_add(gold as u32).into();
+                }
+                Command::Loot(gold) => self.gold = self.gold.wrapping_add(gold),
+                Command::LightFuse if has_fault("unsaved-timer") => {
+                    self.unsaved_fuse = Some(self.tick + 200)
+                }
+                Command::LightFuse => self.fuse = Some(self.tick + 200),
+                Command::Gate { open } => {
+                    self.gate_open = open;
+                    self.cached_route = self.cached_route.filter(|_| has_fault("stale-cache"));
+                }
+                Command::Roll => self.gold = self.gold.wrapping_add(self.random() % 1000),
+                Command::Recruit => self.recruit(),
+                Command::Think => self.think(),
+                Command::Pray => self.pray(),
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn march(&mut self, commands: &[Command]) {
+        if commands.contains(&Command::March) {
+            let open = self.gate_open;
+            self.units[0].x += *self.cached_route.get_or_insert(if open { 10 } else { 3 });
+        }
+    }
+
+    pub(crate) fn attack(&mut self, commands: &[Command], step: &mut Step<'_, Self>) {
+        for command in commands {
+            match (*command, &mut self.arrows) {
+                (Command::Strike, _) => {
+                    let target = self.healthiest();
+                    self.units[target].health -=
+                        self.damage + E::DAMAGE_BONUS + i32::from(has_fault("one-more-damage"));
+                }
+                (Command::Heal(id), _) => match self.units.iter_mut().find(|unit| unit.id == id) {
+                    Some(unit) if unit.health < 100 && has_fault("overheal") => unit.health += 10,
+                    Some(unit) if unit.health == 100 && has_fault("strict-healing") => {
+                        step.refuse("unhurt")
+                    }
+                    Some(unit) => unit.health = (unit.health + 10).min(100),
+                    None if has_fault("panic") => panic!("no unit {id}"),
+                    None => step.refuse("no such unit"),
+                },
+                (Command::Shoot, Arrows::Listed(arrows)) => arrows.push(self.tick),
+                (Command::Shoot, Arrows::Slots(arrows)) => drop(arrows.insert(self.tick)),
+                (Command::LandArrow(nth), Arrows::Listed(arrows)) if nth < arrows.len() => {
+                    arrows.remove(nth);
+                }
+                (Command::LandArrow(nth), Arrows::Slots(arrows)) => {
+                    let key = arrows.keys().nth(nth);
+                    key.and_then(|key| arrows.remove(key));
+                }
+                _ => {}
+            }
+        }
+        if [self.fuse, self.unsaved_fuse].contains(&Some(self.tick)) {
+            self.units[0].health -= 50;
+        }
+    }
+
+    pub(crate) fn keep_up(&mut self, commands: &[Command]) {
+        let heat = &mut self.units[0].heat;
+        if commands.contains(&Command::Warm) {
+            *heat =
+                if has_fault("mul-add") { heat.mul_add(1.3, -0.12) } else { *heat * 1.3 - 0.12 };
+        }
+        if commands.contains(&Command::Freeze) {
+            *heat = if has_fault("nan-sign") { -f32::NAN } else { f32::NAN };
+        }
+    }
+
+    /// Picks the sparkle for a frame.
+    pub fn draw(&self) {
+        let sparkle = if has_fault("drawing-rolls") && self.gold > 0 {
+            self.random()
+        } else {
+            self.rng.get()
+        };
+        std::hint::black_box(sparkle);
+    }
+
+    fn random(&self) -> u64 {
+        self.rng.set(self.rng.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+        self.rng.get() >> 33
+    }
+
+    fn healthiest(&self) -> usize {
+        let healths = self.units.iter().map(|unit| unit.health).enumerate();
+        let best = if has_fault("hash-order") {
+            healths.collect::<HashMap<usize, i32>>().into_iter().max_by_key(|(_, health)| *health)
+        } else if has_fault("sort-ties") {
+            healths.max_by_key(|(_, health)| *health)
+        } else {
+            healths.min_by_key(|(index, health)| (-health, *index))
+        };
+        best.map_or(0, |(index, _)| index)
+    }
+
+    fn recruit(&mut self) {
+        static RECRUITED: AtomicU32 = AtomicU32::new(0);
+        let earlier =
+            if has_fault("static-counter") { RECRUITED.fetch_add(1, Ordering::Relaxed) } else { 0 };
+        self.units.push(Unit {
+            id: self.units.len() as u32,
+            x: earlier as i32,
+            health: 100,
+            heat: 0.0,
+        });
+    }
+
+    fn think(&mut self) {
+        let (began, mut plans) = (Instant::now(), 0);
+        while if has_fault("clock-budget") {
+            began.elapsed() < Duration::from_millis(2)
+        } else {
+            plans < 100
+        } {
+            plans += 1;
+        }
+        self.gold = self.gold.wrapping_add(plans);
+    }
+
+    /// Only the very first prayer of a process is answered.
+    fn pray(&mut self) {
+        static ANSWERED: AtomicBool = AtomicBool::new(false);
+        let answered = has_fault("static-flag") && ANSWERED.swap(true, Ordering::Relaxed);
+        self.gold = self.gold.wrapping_add(u64::from(!answered));
+    }
+}

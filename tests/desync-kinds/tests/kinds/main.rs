@@ -1,0 +1,9 @@
+//! Each known cause of desyncs is planted, and must be named from the evidence alone.
+
+mod builds;
+mod files;
+mod fuzzing;
+mod golden;
+mod one_machine;
+mod workers;
+mod workshop;

@@ -5,5 +5,8 @@ use std::process::ExitCode;
 use reenact::cli::Cli;
 
 fn main() -> ExitCode {
-    Cli::new().stock_scenarios(include!(concat!(env!("OUT_DIR"), "/stock_scenarios.rs"))).run()
+    Cli::new()
+        .game(reenact_battle::kit())
+        .stock_scenarios(include!(concat!(env!("OUT_DIR"), "/stock_scenarios.rs")))
+        .run()
 }

@@ -1,0 +1,106 @@
+//! Walking after a target: whether to go on, where to, and when to plan again.
+
+use reenact_math::{Angle, Length, Ratio, Vec2};
+
+use crate::figures::{ANSWERING_DETOUR, BRAWL_LEASH, CHASE_THRESHOLD, CLEARANCE};
+use crate::{Battle, DropReason, Event, Id, Intent, Mode, Purpose, Reason, Site, Target};
+
+/// The share of its range that a shooter closes to.
+const SHOOTING_DISTANCE: Ratio = Ratio(850);
+/// Chasers come at their target up to this far off the straight line, so as not to queue.
+const SPREAD_DEGREES: i32 = 20;
+
+impl Battle {
+    /// Whether a unit goes after a target that it cannot reach from where it stands.
+    #[inline]
+    pub(crate) fn keeps_pursuing(&self, id: Id, target: Target) -> Result<(), DropReason> {
+        let (unit, profile) = (&self.state.units[id], &self.roster.profiles[id]);
+        // A lock draws a unit in even if it does not chase, or a longer weapon could not be met.
+        if unit.stands_fast() || !(target.chase || target.locked) {
+            return Err(DropReason::OutOfReach);
+        }
+        if target.locked || target.reason.intent() == Intent::Ordered {
+            return Ok(());
+        }
+        let leash = match target.reason {
+            Reason::Opportunity => Some(profile.stats.vision),
+            Reason::InReach | Reason::MeleeLock => Some(BRAWL_LEASH),
+            _ => None,
+        };
+        if leash.is_some_and(|leash| !unit.position.is_within(leash, self.centre(target.id)))
+            || !self.is_within_guard_reach(id, target.id, target.reason)
+        {
+            return Err(DropReason::TooFar);
+        }
+        if self.is_in_dead_zone(id, target.id) {
+            return Err(DropReason::OutOfReach);
+        }
+        let is_cut_off = profile.scans_at(self.state.tick)
+            && unit.mode == Mode::Melee
+            && self.is_walled_off(id, target.id, ANSWERING_DETOUR);
+        if is_cut_off { Err(DropReason::WalledOff) } else { Ok(()) }
+    }
+
+    /// Keeps a unit walking to its target. A chase under way is only planned again when the
+    /// target has moved, and never because the chaser has.
+    #[inline]
+    pub(crate) fn chase(&mut self, id: Id, target: Id) {
+        let current = self.state.units[id].motion.as_ref();
+        let is_good = current.is_some_and(|motion| {
+            let apart = || (self.centre(target) - motion.goal).length_squared();
+            match motion.purpose {
+                Purpose::Ring(radius) => {
+                    let inner = (radius - CHASE_THRESHOLD).max(Length::ZERO);
+                    (inner.squared()..=(radius + CHASE_THRESHOLD).squared()).contains(&apart())
+                }
+                Purpose::Bypass => apart() <= CHASE_THRESHOLD.squared(),
+                Purpose::Approach => true,
+                _ => false,
+            }
+        });
+        if !is_good {
+            let reissued = current.is_some();
+            let (goal, purpose) = self.chase_destination(id, target);
+            self.set_off(id, goal, purpose);
+            self.emit(Event::ChaseIssued { unit: id, target, goal, purpose, reissued });
+        }
+    }
+
+    /// The radius of the ring that a unit chases to.
+    pub(crate) fn standoff(&self, id: Id, target: Id) -> Length {
+        match self.range(id, Mode::Ranged).filter(|_| self.state.units[id].mode == Mode::Ranged) {
+            Some(range) => {
+                let just_outside = (range.min + Length::metres(1)).min((range.min + range.max) / 2);
+                let usual = (range.max * SHOOTING_DISTANCE).max(just_outside);
+                if self.is_in_dead_zone(id, target) { just_outside } else { usual }
+            }
+            None => self.spacing(id, target),
+        }
+    }
+
+    fn chase_destination(&self, id: Id, target: Id) -> (Vec2, Purpose) {
+        let unit = &self.state.units[id];
+        if let Some(site) = self.site(target).filter(|_| !self.is_in_dead_zone(id, target)) {
+            return (self.approach(unit.position, site), Purpose::Approach);
+        }
+        let (centre, radius) = (self.aim(unit.position, target), self.standoff(id, target));
+        let spread = (self.roster.profiles[id].quirk >> 8) as i32 % (2 * SPREAD_DEGREES + 1);
+        let side = Angle::of(unit.position - centre) + Angle::degrees(spread - SPREAD_DEGREES);
+        let goal = centre + side.vector(radius);
+        let is_usable = self.obstacles.is_walkable(goal)
+            && (unit.mode == Mode::Ranged || self.obstacles.is_clear(centre, goal));
+        match self.site(target) {
+            None if is_usable => (goal, Purpose::Ring(radius)),
+            None => (centre, Purpose::Bypass),
+            Some(_) => (self.obstacles.walk_toward(unit.position, goal), Purpose::Approach),
+        }
+    }
+
+    /// The nearest place before the middle of one of a structure's faces.
+    pub(crate) fn approach(&self, from: Vec2, site: Site) -> Vec2 {
+        let faces = site.grown(CLEARANCE + Length(200)).edges();
+        let middles = faces.into_iter().map(|face| (face.from + face.to).scaled(1, 2));
+        let open = middles.filter(|&point| self.obstacles.is_walkable(point));
+        open.min_by_key(|&point| (point - from).length_squared()).unwrap_or(site.centre())
+    }
+}

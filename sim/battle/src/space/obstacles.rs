@@ -1,0 +1,247 @@
+//! What standing structures stop: blows at their footprint, and centres at their clearance.
+
+use std::fmt;
+
+use reenact_math::{Angle, Length, Rect, Segment, Vec2};
+
+use super::tiles::{Bounds, Tiles, overlap};
+use crate::figures::CLEARANCE;
+use crate::{Site, limits};
+
+/// How wide routes swing round a corner, so that a slightly crooked walk does not scrape it.
+const BERTH: Length = Length(100);
+
+#[derive(Clone, Debug)]
+struct Obstacle {
+    footprint: Rect,
+    /// Where no unit's centre may be.
+    zone: Rect,
+    blocks: bool,
+    cluster: usize,
+}
+
+/// A point that routes can bend at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Corner {
+    pub at: Vec2,
+    /// The two outward directions of the sides that meet there, a metre long.
+    pub normals: [Vec2; 2],
+    obstacle: usize,
+}
+
+/// All structures, by their row in the setup.
+#[derive(Clone, Debug)]
+pub(crate) struct Obstacles {
+    map: Vec2,
+    all: Vec<Obstacle>,
+    tiles: Tiles,
+    /// The exposed corners of each cluster of structures that touch, sorted. A wall has four,
+    /// however long it is.
+    corners: Vec<Vec<Corner>>,
+}
+
+/// Too many structures in one place.
+#[derive(Debug)]
+pub(crate) struct Pile {
+    /// One of them.
+    pub structure: usize,
+}
+
+impl fmt::Display for Pile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "past the limit of {} structures in one place", limits::STRUCTURES_IN_ONE_PLACE)
+    }
+}
+
+fn surroundings(zone: &Rect) -> Bounds {
+    let ((low, high), margin) = (zone.bounds(), Vec2::new(BERTH * 2, BERTH * 2));
+    (low - margin, high + margin)
+}
+
+fn root(parents: &mut [usize], mut member: usize) -> usize {
+    while parents[member] != member {
+        parents[member] = parents[parents[member]];
+        member = parents[member];
+    }
+    member
+}
+
+impl Obstacles {
+    /// Takes each site with whether it blocks at present.
+    pub fn new(map: Vec2, sites: impl Iterator<Item = (Site, bool)>) -> Result<Self, Pile> {
+        // Touching a zone counts as entering it, and exactly the clearance must be allowed.
+        let zone = |site: Site| site.grown(CLEARANCE - Length(1));
+        let mut all: Vec<_> = sites
+            .map(|(it, blocks)| Obstacle {
+                footprint: it.footprint(),
+                zone: zone(it),
+                blocks,
+                cluster: 0,
+            })
+            .collect();
+        let boxes: Vec<_> = all.iter().map(|obstacle| surroundings(&obstacle.zone)).collect();
+        let tiles = Tiles::new(&boxes);
+        let mut parents: Vec<usize> = (0..all.len()).collect();
+        for pile in tiles.piles() {
+            if let Some(&structure) = pile.get(limits::STRUCTURES_IN_ONE_PLACE) {
+                return Err(Pile { structure });
+            }
+            for (position, &one) in pile.iter().enumerate() {
+                for &other in pile[..position].iter().filter(|&&it| overlap(boxes[one], boxes[it]))
+                {
+                    let joined = root(&mut parents, one);
+                    parents[joined] = root(&mut parents, other);
+                }
+            }
+        }
+        for (index, obstacle) in all.iter_mut().enumerate() {
+            obstacle.cluster = root(&mut parents, index);
+        }
+        let mut obstacles = Self { map, corners: vec![Vec::new(); all.len()], all, tiles };
+        (0..obstacles.all.len()).for_each(|index| obstacles.add_corners(index));
+        obstacles.corners.iter_mut().for_each(|corners| corners.sort_unstable());
+        Ok(obstacles)
+    }
+
+    /// Follows a gate or a fall, to the same result as a fresh start.
+    pub fn set_blocking(&mut self, index: usize, blocks: bool) {
+        self.all[index].blocks = blocks;
+        let cluster = self.all[index].cluster;
+        let mut near = self.tiles.within(surroundings(&self.all[index].zone));
+        near.retain(|&other| self.all[other].cluster == cluster);
+        self.corners[cluster].retain(|corner| near.binary_search(&corner.obstacle).is_err());
+        near.into_iter().for_each(|other| self.add_corners(other));
+        self.corners[cluster].sort_unstable();
+    }
+
+    fn add_corners(&mut self, obstacle: usize) {
+        let Obstacle { zone, blocks: true, cluster, .. } = self.all[obstacle] else { return };
+        let edges = zone.edges();
+        for (arriving, leaving) in edges.into_iter().zip(edges.into_iter().cycle().skip(1)) {
+            let normals = [arriving.to - arriving.from, leaving.from - leaving.to]
+                .map(|direction| direction.with_length(Length::metres(1)));
+            let beside = |one: Length, other: Length| {
+                arriving.to + normals[0].with_length(one) + normals[1].with_length(other)
+            };
+            // At a joint, the next segment carries one of the sides on.
+            let hair = Length(10);
+            let probes = [(hair, -hair), (-hair, hair), (hair, hair)];
+            if probes.iter().all(|&(one, other)| self.is_walkable(beside(one, other))) {
+                let (wide, tight) = (beside(BERTH, BERTH), beside(hair, hair));
+                let has_room = self.is_walkable(wide) && self.is_clear(tight, wide);
+                let at = if has_room { wide } else { tight };
+                self.corners[cluster].push(Corner { at, normals, obstacle });
+            }
+        }
+    }
+
+    pub(super) fn cluster_of(&self, index: usize) -> usize {
+        self.all[index].cluster
+    }
+
+    pub(super) fn corners_of(&self, cluster: usize) -> &[Corner] {
+        &self.corners[cluster]
+    }
+
+    /// Whether a structure lies between two points, so that no blow can pass.
+    #[inline]
+    pub fn separate(&self, from: Vec2, to: Vec2) -> bool {
+        self.separate_but_for(from, to, usize::MAX)
+    }
+
+    /// The same, leaving out the structure that is being aimed at.
+    #[inline]
+    pub fn separate_but_for(&self, from: Vec2, to: Vec2, aimed_at: usize) -> bool {
+        let line = Segment::new(from, to);
+        let cuts = |it: &Obstacle| it.blocks && it.footprint.meets(line);
+        self.tiles.along(line, |index| index != aimed_at && cuts(&self.all[index])).is_some()
+    }
+
+    /// A structure in the way of a straight walk.
+    #[inline]
+    pub(super) fn blocker(&self, line: Segment) -> Option<usize> {
+        self.tiles.along(line, |index| self.all[index].blocks && self.all[index].zone.meets(line))
+    }
+
+    /// Whether a unit can walk straight from one point on the map to another.
+    #[inline]
+    pub fn is_clear(&self, from: Vec2, to: Vec2) -> bool {
+        self.blocker(Segment::new(from, to)).is_none()
+    }
+
+    /// Whether a unit can stand at `point`.
+    pub fn is_walkable(&self, point: Vec2) -> bool {
+        point.clamped(Vec2::ZERO, self.map) == point && self.is_clear(point, point)
+    }
+
+    /// Visits the structures, blocking or not, that a unit at `point` stands in.
+    pub fn under(&self, point: Vec2, mut visit: impl FnMut(usize)) {
+        self.tiles.along(Segment::new(point, point), |index| {
+            if self.all[index].zone.contains(point) {
+                visit(index);
+            }
+            false
+        });
+    }
+
+    /// The structures that may be within `radius` of `centre`, in order.
+    pub fn near(&self, centre: Vec2, radius: Length) -> Vec<usize> {
+        let half = Vec2::new(radius, radius);
+        self.tiles.within((centre - half, centre + half))
+    }
+
+    /// `point` if a unit can stand there, or else such a point within 4 m, and of those equally
+    /// near, the one on the side of `from`.
+    pub fn walkable_near(&self, point: Vec2, from: Vec2) -> Option<Vec2> {
+        let ahead = Angle::of(from - point);
+        let ring = |radius| {
+            let turns = [0, 45, -45, 90, -90, 135, -135, 180].into_iter();
+            turns.map(move |turn| point + (ahead + Angle::degrees(turn)).vector(radius))
+        };
+        let rings = [150, 300, 600, 1100, 1600, 2600, 4000].map(Length).into_iter().flat_map(ring);
+        std::iter::once(point).chain(rings).find(|&point| self.is_walkable(point))
+    }
+
+    /// How far a straight walk from a walkable point toward `to` gets.
+    pub fn walk_toward(&self, from: Vec2, to: Vec2) -> Vec2 {
+        const WHOLE: i64 = 1 << 20;
+        let line = Segment::new(from, to.clamped(Vec2::ZERO, self.map));
+        let mut share = None;
+        self.tiles.along(line, |index| {
+            let Obstacle { zone, blocks, .. } = &self.all[index];
+            if *blocks && zone.meets(line) {
+                let sides = zone.edges().map(|edge| (edge.side(from), edge.side(line.to)));
+                let entered = sides.into_iter().filter(|(start, _)| *start < 0);
+                let entry = entered.map(|(start, end)| -start * WHOLE / (end - start)).max();
+                share = Some(share.unwrap_or(WHOLE).min(entry.unwrap_or(0)));
+            }
+            false
+        });
+        let Some(share) = share else { return line.to };
+        let stop = (from + (line.to - from).scaled(share, WHOLE)).toward(from, BERTH);
+        if self.is_clear(from, stop) { stop } else { from }
+    }
+
+    /// Where a short step ends, sliding along whatever it meets, and whether it met anything.
+    #[inline]
+    pub fn slide(&self, from: Vec2, step: Vec2) -> (Vec2, bool) {
+        let to = (from + step).clamped(Vec2::ZERO, self.map);
+        match self.blocker(Segment::new(from, to)) {
+            None => (to, false),
+            Some(index) => (self.slide_along(&self.all[index].zone, from, step), true),
+        }
+    }
+
+    fn slide_along(&self, zone: &Rect, from: Vec2, step: Vec2) -> Vec2 {
+        let facing = zone.edges().into_iter().filter(|edge| edge.side(from) < 0);
+        let ends = facing.map(|edge| {
+            let along = edge.to - edge.from;
+            // A little outward, so that rounding does not catch on a slanted wall.
+            let outward = (-along.left()).with_length(Length(2));
+            let slid = along.scaled(step.dot(along), along.length_squared());
+            (from + slid + outward).clamped(Vec2::ZERO, self.map)
+        });
+        let open = ends.filter(|&to| self.is_clear(from, to));
+        open.max_by_key(|&to| (to - from).dot(step)).unwrap_or(from)
+    }
+}

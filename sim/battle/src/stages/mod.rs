@@ -1,0 +1,100 @@
+//! One step of a battle. The order of its stages is part of the rules: each sees what the ones
+//! before it did.
+
+mod attacks;
+mod auto_engagement;
+mod charges;
+mod cohesion;
+mod combat_state;
+mod commands;
+mod commitment;
+mod context;
+mod crowd;
+mod duties;
+mod elephants;
+mod formation_contacts;
+mod gates;
+mod healing;
+mod hit_feedback;
+mod movement;
+mod routing;
+mod siege;
+mod threat_alerts;
+mod validation;
+mod wildlife;
+
+use reenact::Step;
+use reenact_math::Ticks;
+
+use crate::rules::Call;
+use crate::space::Grid;
+use crate::{Battle, Command, Damage, Event, Setup};
+
+macro_rules! stages {
+    ($($name:literal => $stage:path,)*) => {
+        /// The stages of a step, in order, as it marks them.
+        pub const STAGES: &[&str] = &["commands", $($name),*];
+
+        pub(crate) fn run(battle: &mut Battle, orders: &[Command], step: &mut Step<'_, Battle>) {
+            battle.state.tick = battle.state.tick.saturating_add(Ticks(1));
+            commands::run(battle, orders, step);
+            step.mark("commands", battle);
+            $(
+                $stage(battle);
+                step.mark($name, battle);
+            )*
+            step.events().append(&mut battle.scratch.events);
+        }
+    };
+}
+
+stages! {
+    "gates" => gates::run,
+    "wildlife" => wildlife::run,
+    "duties" => duties::run,
+    "routing" => routing::run,
+    "movement" => movement::run,
+    "cohesion" => cohesion::run,
+    "context" => context::run,
+    "commitment" => commitment::run,
+    "hit_feedback" => hit_feedback::run,
+    "combat_state" => combat_state::run,
+    "attacks" => attacks::run,
+    "formation_contacts" => formation_contacts::run,
+    "siege" => siege::run,
+    "elephants" => elephants::run,
+    "charges" => charges::run,
+    "healing" => healing::run,
+    "auto_engagement" => auto_engagement::run,
+    "threat_alerts" => threat_alerts::run,
+    "commitment_refresh" => commitment::refresh,
+}
+
+/// Working memory. Every step writes each part before reading it, so none of it is state.
+#[derive(Clone, Debug)]
+pub(crate) struct Scratch {
+    /// The query context: where the living units are, once they have moved.
+    pub context: Grid,
+    crowd: crowd::Crowd,
+    /// Hits dealt and not yet landed.
+    pub hits: Vec<Damage>,
+    /// Alerts raised and not yet heard.
+    pub calls: Vec<Call>,
+    /// Whether anything has died since the targets were last checked.
+    pub has_deaths: bool,
+    pub events: Vec<Event>,
+}
+
+impl Scratch {
+    pub fn new(setup: &Setup) -> Self {
+        let grid = Grid::new(setup.map, setup.units.len());
+        Self {
+            context: grid.clone(),
+            crowd: crowd::Crowd::new(grid),
+            hits: Vec::new(),
+            calls: Vec::new(),
+            has_deaths: false,
+            events: Vec::new(),
+        }
+    }
+}

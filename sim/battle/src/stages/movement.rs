@@ -1,0 +1,217 @@
+//! Units walk, turn and make room for each other. Nothing else changes a position.
+
+use reenact_math::{Angle, Length, Ticks, Vec2};
+
+use super::crowd::Stride;
+use crate::figures::{ELEPHANT_CHARGE_SPEED, RUN_SPEED, TICKS_PER_SECOND};
+use crate::{Arrival, Battle, Event, Id, Motion, Phase, Purpose, Route, Special, Task};
+
+/// How far a unit turns in a tick, and how far in a defensive layout.
+const TURN: Angle = Angle::degrees(6);
+const TURN_IN_LAYOUT: Angle = Angle::degrees(1);
+/// How far pushes move a unit in a tick, unless it walks faster than that.
+const SHOVE: Length = Length(50);
+/// What counts as getting on.
+const HEADWAY: Length = Length(100);
+/// A way that has grown by this much is a new one, with a new record.
+const SETBACK: Length = Length::metres(3);
+/// Without headway for this long, a walker files through friends, or stops beside one who
+/// stands on its goal.
+const PATIENCE: Ticks = Ticks(40);
+/// Without headway for this long against enemies, it gives up.
+const RESIGNATION: Ticks = Ticks(5 * TICKS_PER_SECOND);
+/// This near a corner, a walker looks past it every tick.
+const CORNER_SIGHT: Length = Length::metres(3);
+/// A duellist's sidestep in a tick, and how long the two circle one way.
+const FOOTWORK: Length = Length(8);
+const FOOTWORK_PERIOD: u32 = 2 * TICKS_PER_SECOND;
+
+pub(super) fn run(battle: &mut Battle) {
+    battle.scratch.crowd.strides.clear();
+    for id in battle.unit_ids() {
+        let stride = battle.plan_stride(id);
+        battle.scratch.crowd.strides.push(stride);
+    }
+    battle.jostle();
+    for id in battle.unit_ids() {
+        let stride = battle.scratch.crowd.strides[id.index()];
+        if stride.walks() || stride.push != Vec2::ZERO {
+            battle.take_stride(id, &stride);
+        }
+    }
+}
+
+impl Motion {
+    fn waypoint(&self) -> Vec2 {
+        *self.via.last().unwrap_or(&self.goal)
+    }
+
+    /// Notes whether the walk is getting on, and gives how much of it is left.
+    fn measure(&mut self, to_waypoint: Length) -> Length {
+        let (mut remaining, mut from) = (to_waypoint, self.goal);
+        for &corner in &self.via {
+            remaining = (remaining + from.distance(corner)).min(Length(1 << 29));
+            from = corner;
+        }
+        if remaining + HEADWAY <= self.record {
+            (self.record, self.stalled) = (remaining, Ticks::ZERO);
+        } else {
+            self.stalled = self.stalled.saturating_add(Ticks(1));
+            if remaining > self.record + SETBACK {
+                self.record = remaining;
+            }
+        }
+        remaining
+    }
+}
+
+impl Battle {
+    /// What a unit covers in a second.
+    fn pace(&self, id: Id) -> Length {
+        let (unit, walk) = (&self.state.units[id], self.roster.profiles[id].stats.speed);
+        match (self.formed_layout(id), unit.special) {
+            (Some(layout), _) => walk * layout.speed,
+            (_, Special::Elephant(it)) if !it.charge.is_zero() => walk * ELEPHANT_CHARGE_SPEED,
+            (_, Special::Rider { charging: true, .. }) => walk * RUN_SPEED,
+            _ if unit.running || unit.is_panicking() => walk * RUN_SPEED,
+            _ => walk,
+        }
+    }
+
+    /// Turns the unit, and decides on its step.
+    fn plan_stride(&mut self, id: Id) -> Stride {
+        let unit = &mut self.state.units[id];
+        unit.speed = Length::ZERO;
+        if unit.motion.as_ref().is_none_or(|motion| motion.route == Route::Halted) {
+            self.turn_on_the_spot(id);
+            return Stride { push: self.footwork(id), ..Stride::default() };
+        }
+        let (pace, tick) = (self.pace(id), self.state.tick);
+        let unit = &mut self.state.units[id];
+        let turn = if unit.is_formed() { TURN_IN_LAYOUT } else { TURN };
+        let Some(motion) = &mut unit.motion else { return Stride::default() };
+        if let Some(&corner) = motion.via.last() {
+            let beyond = *motion.via.iter().rev().nth(1).unwrap_or(&motion.goal);
+            let looks = unit.position.is_within(CORNER_SIGHT, corner)
+                || self.roster.profiles[id].scans_at(tick);
+            if unit.position == corner || (looks && self.obstacles.is_clear(unit.position, beyond))
+            {
+                motion.via.pop();
+            }
+        }
+        let ahead = motion.waypoint() - unit.position;
+        let distance = ahead.length();
+        let remaining = motion.measure(distance);
+        // Steps of whole millimetres that add up to the pace in every second.
+        let covered =
+            |ticks: u32| Length((pace.0.cast_unsigned() * ticks / TICKS_PER_SECOND) as i32);
+        let moment = tick.0 % TICKS_PER_SECOND;
+        let length = (covered(moment + 1) - covered(moment)).min(distance);
+        if length == Length::ZERO {
+            self.check_progress(id, &Stride::default(), false);
+            return Stride::default();
+        }
+        unit.speed = pace;
+        unit.facing = unit.facing.turned_toward(Angle::of(ahead), turn);
+        let step = ahead.scaled(length.0.into(), distance.0.into());
+        Stride { step, length, remaining, ..Stride::default() }
+    }
+
+    /// Toward its target, or else as its army looks. Locked shields keep their front.
+    fn turn_on_the_spot(&mut self, id: Id) {
+        let unit = &self.state.units[id];
+        let wanted = match (unit.target, unit.army) {
+            _ if unit.is_formed() => return,
+            (Some(target), _) => Angle::of(self.aim(unit.position, target.id) - unit.position),
+            (None, Some(member)) => member.facing,
+            (None, None) => return,
+        };
+        self.state.units[id].facing = unit.facing.turned_toward(wanted, TURN);
+    }
+
+    /// Two single bodies on foot, locked with each other, circle.
+    fn footwork(&self, id: Id) -> Vec2 {
+        let duels_with = |id: Id| {
+            let (unit, profile) = (self.unit(id)?, &self.roster.profiles[id]);
+            let is_free = !profile.is_squad() && profile.kind.is_infantry() && !unit.stands_fast();
+            let target = unit.target.filter(|it| is_free && it.locked)?;
+            (unit.phase == Phase::Engaged).then_some(target.id)
+        };
+        let Some(rival) = duels_with(id).filter(|&rival| duels_with(rival) == Some(id)) else {
+            return Vec2::ZERO;
+        };
+        let aside = (self.centre(rival) - self.centre(id)).left().with_length(FOOTWORK);
+        if (self.state.tick.0 / FOOTWORK_PERIOD).is_multiple_of(2) { aside } else { -aside }
+    }
+
+    fn take_stride(&mut self, id: Id, stride: &Stride) {
+        let mut step = stride.step;
+        if stride.push != Vec2::ZERO {
+            step = Vec2::ZERO.toward(step + stride.push, stride.length.max(SHOVE));
+        }
+        let unit = &mut self.state.units[id];
+        let (from, (to, bumped)) = (unit.position, self.obstacles.slide(unit.position, step));
+        unit.position = to;
+        if stride.walks() {
+            if bumped || stride.jostled {
+                let along = (to - from).dot(stride.step) / i64::from(stride.length.0);
+                let speed = Length(along.max(0) as i32 * TICKS_PER_SECOND as i32);
+                unit.speed = unit.speed.min(speed);
+            }
+            self.check_progress(id, stride, bumped);
+        }
+    }
+
+    /// Ends a walk that is over, and helps one that is held up.
+    #[inline]
+    fn check_progress(&mut self, id: Id, stride: &Stride, bumped: bool) {
+        let unit = &mut self.state.units[id];
+        let Some(motion) = &mut unit.motion else { return };
+        motion.squeeze = (motion.squeeze - stride.length).max(Length::ZERO);
+        if unit.position == motion.goal {
+            return self.end_walk(id, Arrival::Arrived);
+        }
+        let is_stalled = motion.stalled >= PATIENCE;
+        if !bumped && !is_stalled {
+            return;
+        }
+        let is_chase = motion.purpose.is_chase();
+        let room = self.roster.profiles[id].shape.core + self.roster.largest_core;
+        if motion.route == Route::Missing {
+            if !is_chase {
+                return self.end_walk(id, Arrival::Blocked);
+            }
+            motion.route = Route::Halted;
+            return;
+        }
+        if bumped && !self.obstacles.is_clear(unit.position, motion.waypoint()) {
+            motion.route = Route::Wanted;
+        }
+        if !is_stalled {
+            return;
+        }
+        if !is_chase && stride.jostled && stride.remaining <= room + HEADWAY {
+            self.end_walk(id, Arrival::Crowded);
+        } else if !is_chase && stride.opposed && motion.stalled >= RESIGNATION {
+            self.end_walk(id, Arrival::Blocked);
+        } else {
+            motion.squeeze = room * 2;
+        }
+    }
+
+    fn end_walk(&mut self, id: Id, arrival: Arrival) {
+        let unit = &mut self.state.units[id];
+        let Some(Motion { purpose, .. }) = unit.motion.take() else { return };
+        if purpose == Purpose::Advance {
+            unit.task = match unit.task {
+                Some(Task::Patrol { next, after }) => {
+                    Some(Task::Patrol { next: after, after: next })
+                }
+                _ => None,
+            };
+        }
+        if !purpose.is_chase() {
+            self.emit(Event::MoveEnded { unit: id, purpose, arrival });
+        }
+    }
+}

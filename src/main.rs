@@ -7,6 +7,9 @@ use reenact::cli::Cli;
 fn main() -> ExitCode {
     Cli::new()
         .game(reenact_battle::kit())
+        .game(reenact_arena::kit())
+        .game(reenact_tactics::kit())
+        .game(reenact_mud::kit())
         .stock_scenarios(include!(concat!(env!("OUT_DIR"), "/stock_scenarios.rs")))
         .run()
 }

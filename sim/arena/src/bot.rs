@@ -32,12 +32,15 @@ impl Bot {
         let way = game.bearing(own.id, nearest.id);
         let amount = if close { Ratio::ZERO } else { Ratio::ONE };
         // As a hand would, it moves the stick only when it is well off.
-        if own.walk.amount != amount || !close && own.walk.toward.between(way) > Angle::degrees(10) {
+        if own.walk.amount != amount || !close && own.walk.toward.between(way) > Angle::degrees(10)
+        {
             inputs.push(Input::Walk(Stick { right: amount.0 as i16, up: 0, camera: way }));
         }
         let lockable = own.at.is_within(game.setup.tuning().lock_range_mm, nearest.at);
         match own.lock {
-            None if targeting::acquire(game, own.id, false).is_some() => inputs.push(Input::ToggleLock),
+            None if targeting::acquire(game, own.id, false).is_some() => {
+                inputs.push(Input::ToggleLock)
+            }
             Some(lock) if lock != nearest.id && lockable && rng.chance(Ratio(200)) => {
                 inputs.push(Input::CycleTarget);
             }
@@ -53,7 +56,13 @@ impl Bot {
     }
 }
 
-fn button(game: &Arena, own: &Fighter, close: bool, threatened: bool, rng: &mut Rng) -> Option<Input> {
+fn button(
+    game: &Arena,
+    own: &Fighter,
+    close: bool,
+    threatened: bool,
+    rng: &mut Rng,
+) -> Option<Input> {
     match own.action {
         Action::Idle if threatened => {
             let blocks = game.guard(own.id).is_some() && rng.chance(Ratio(600));

@@ -130,7 +130,8 @@ impl Arena {
 
     pub(crate) fn guard(&self, who: FighterId) -> Option<Guard> {
         let mut held = self.state[who].hands.into_iter().rev().flatten();
-        held.find_map(|it| self.setup.content.weapons[it.index()].guard).or(self.setup.kind(who).guard)
+        held.find_map(|it| self.setup.content.weapons[it.index()].guard)
+            .or(self.setup.kind(who).guard)
     }
 
     fn survivors(&self, faction: Faction) -> u32 {

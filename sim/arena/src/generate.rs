@@ -93,7 +93,8 @@ impl Generate for Arena {
 
 fn command(game: &Arena, buttons: u16, rng: &mut Rng) -> Option<Command> {
     let players: Vec<_> = game.ids().filter(|&who| !game.is_ai(who)).collect();
-    let who = if rng.below(16) == 0 { FighterId(rng.below(8) as u16) } else { *rng.pick(&players)? };
+    let who =
+        if rng.below(16) == 0 { FighterId(rng.below(8) as u16) } else { *rng.pick(&players)? };
     let axes = [0, 0, 250, 251, 700, -700, 1000, i16::MIN];
     let camera = Angle::degrees(45 * rng.range(0..=7));
     let stick = Stick { right: *rng.pick(&axes)?, up: *rng.pick(&axes)?, camera };
@@ -188,7 +189,8 @@ fn projectile(bytes: &mut Unstructured<'_>) -> Result<ProjectileSpec> {
 fn any_move(bytes: &mut Unstructured<'_>, features: Features) -> Result<Move> {
     let shoots = features.uses(Features::PROJECTILES, bytes)?;
     let (windup_ticks, every_ticks) = (ticks(bytes, 1, 4)?, ticks(bytes, 1, 4)?);
-    let hazard = HazardSpec { radius_mm: Length(1200), damage: 2, every_ticks, lifetime_ticks: Ticks(12) };
+    let hazard =
+        HazardSpec { radius_mm: Length(1200), damage: 2, every_ticks, lifetime_ticks: Ticks(12) };
     let severities = [Severity::Light, Severity::Medium, Severity::Heavy, Severity::Stagger];
     Ok(Move {
         windup_ticks,
@@ -205,9 +207,11 @@ fn any_move(bytes: &mut Unstructured<'_>, features: Features) -> Result<Move> {
         knockback_mm: *bytes.choose(&[None, Some(Length(300)), Some(Length(20_000))])?,
         hit_stop_permille: *bytes.choose(&[None, Some(Ratio(2000))])?,
         hits_allies: bytes.ratio(1, 4)?,
-        burn: features
-            .uses(Features::LASTING_HARM, bytes)?
-            .then_some(Burn { damage: 3, every_ticks, times: 3 }),
+        burn: features.uses(Features::LASTING_HARM, bytes)?.then_some(Burn {
+            damage: 3,
+            every_ticks,
+            times: 3,
+        }),
         projectile: shoots.then(|| projectile(bytes)).transpose()?,
         hazard: features.uses(Features::LASTING_HARM, bytes)?.then_some(hazard),
     })

@@ -22,7 +22,10 @@ impl Layer {
             matches!(
                 pair,
                 (Self::Moving, Self::Wall)
-                    | (Self::Character, Self::Wall | Self::Character | Self::Interest | Self::Combat)
+                    | (
+                        Self::Character,
+                        Self::Wall | Self::Character | Self::Interest | Self::Combat
+                    )
             )
         };
         one_way((self, other)) || one_way((other, self))

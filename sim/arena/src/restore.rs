@@ -93,7 +93,8 @@ fn check_fighter(setup: &Setup, fighter: &Fighter) -> Result<(), String> {
     match fighter.action {
         Action::Charging { tilt: Some(tilt), .. } => check_tilt(tilt),
         Action::Swinging(swing) => {
-            let cause = Cause { instigator: fighter.id, r#move: swing.r#move, damage: swing.damage };
+            let cause =
+                Cause { instigator: fighter.id, r#move: swing.r#move, damage: swing.damage };
             require(swing.elapsed < check_cause(setup, cause)?.duration_ticks, "its move is over")?;
             check_ids(setup, swing.target)?;
             swing.buffered.iter().try_for_each(|press| check_aim(press.aim))

@@ -102,7 +102,8 @@ impl Setup {
 
     /// Whether a wall stops a body of `layer` on `path`. Against walls, bodies are squares.
     pub(crate) fn is_walled(&self, layer: Layer, path: Segment, radius: Length) -> bool {
-        let meets = |wall: &Wall| Rect::upright(wall.at, wall.half + Vec2::new(radius, radius)).meets(path);
+        let meets =
+            |wall: &Wall| Rect::upright(wall.at, wall.half + Vec2::new(radius, radius)).meets(path);
         layer.collides_with(Layer::Wall) && self.walls.iter().any(meets)
     }
 

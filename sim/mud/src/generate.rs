@@ -42,13 +42,16 @@ impl Generate for Mud {
                 role: if plain { *bytes.choose(&roles)? } else { Role::Npc },
                 room: RoomId(bytes.int_in_range(0..=room_count - 1)? / 2),
                 equipped: Vec::new(),
-                carried: (0..bytes.int_in_range(2..=TOOLS)?).map(ToolId).collect(),
+                carried: (0..bytes.int_in_range(TOOLS - 1..=TOOLS)?).map(ToolId).collect(),
                 bars: bars.then_some(RoomId(room_count - 1)),
             });
             kinds.push(kind);
         }
         let (kinds, tools) = (Catalog::made_up("kind", kinds), Catalog::made_up("tool", tools));
-        let setup = Setup { seed, kinds, tools, rooms: rooms.collect(), beings };
+        let mut setup = Setup { seed, kinds, tools, rooms: rooms.collect(), beings };
+        if bytes.arbitrary()? {
+            dress(&mut setup);
+        }
         let mut rng = Rng::with_stream(seed, 1);
         Ok(Plan::new(setup, ticks, move |mud: &Self, _| {
             (0..rng.below(4)).filter_map(|_| command(mud, verbs, &mut rng)).collect()
@@ -68,6 +71,18 @@ impl Generate for Mud {
             }
             _ => renumber(&mut command.who),
         });
+    }
+}
+
+/// Puts into use every carried tool that fits.
+fn dress(setup: &mut Setup) {
+    for index in 0..setup.beings.len() {
+        for tool in setup.beings[index].carried.clone() {
+            setup.beings[index].equipped.push(tool);
+            if setup.check_spawn(&setup.beings[index]).is_err() {
+                setup.beings[index].equipped.pop();
+            }
+        }
     }
 }
 
@@ -104,10 +119,10 @@ fn armour(bytes: &mut Unstructured<'_>) -> Result<Armour> {
 }
 
 fn tool(bytes: &mut Unstructured<'_>) -> Result<Tool> {
-    let first = bytes.choose_index(SLOTS.len() - 1)?;
-    let slots = SLOTS[first..first + bytes.int_in_range(1..=2)?].to_vec();
+    let first = bytes.choose_index(SLOTS.len())?;
+    let slots = SLOTS[first..].iter().copied().take(*bytes.choose(&[1, 1, 2])?).collect();
     let tool = Tool { slots, weight: bytes.int_in_range(0..=20)?, ..Tool::default() };
-    if bytes.arbitrary()? {
+    if first > 1 || bytes.ratio(1, 3)? {
         let covers = ["torso", "head", "tail"][bytes.choose_index(2)?..].iter();
         let covers = covers.map(|&name| name.to_owned()).collect();
         return Ok(Tool { armour: armour(bytes)?, covers, ..tool });

@@ -22,3 +22,13 @@ pub use self::log::describe;
 pub use self::messages::{Action, Command, Event, Means, Miss, Refusal};
 pub use self::setup::{BeingId, KindId, Role, Room, RoomId, Setup, Spawn, ToolId};
 pub use self::state::{Being, State, Status};
+
+/// All that the game offers to the harness. `audit` checks that writing the log changes nothing.
+pub fn kit() -> reenact::Kit<Mud> {
+    let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
+    kit.with_cloning().with_observer(|mud, events| {
+        for event in events {
+            std::hint::black_box(describe(mud, event));
+        }
+    })
+}

@@ -36,7 +36,7 @@ impl Generate for Tactics {
                 let cell =
                     Cell { x: west + place % widths[column], y: south + place / widths[column] };
                 let roll: u8 = bytes.arbitrary()?;
-                if !gaps || roll < 180 {
+                if !gaps || roll < 150 {
                     units.push(Recruit { kind: KindId(u16::from(roll) % KINDS), cell });
                 }
             }

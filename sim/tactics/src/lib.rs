@@ -20,3 +20,8 @@ pub use self::grid::{Bounds, Cell, Direction, Line, Spin};
 pub use self::messages::{Action, Command, Event, Refusal};
 pub use self::setup::{Deployment, FormationId, KindId, Recruit, Setup, SideId, UnitId};
 pub use self::state::{Choice, Formation, State, Unit, Wound};
+
+/// All that the game offers to the harness.
+pub fn kit() -> reenact::Kit<Tactics> {
+    reenact::Kit::new().with_scenarios().with_invariants().with_generator().with_cloning()
+}

@@ -11,7 +11,9 @@ use reenact::scenario::Source;
 use reenact_math::{Catalog, Length, Ratio, Ticks, within};
 use serde::{Deserialize, Serialize};
 
-pub use self::fighters::{Charged, ComboStep, Guard, Kind, KindPatch, Preference, Weapon, WeaponPatch};
+pub use self::fighters::{
+    Charged, ComboStep, Guard, Kind, KindPatch, Preference, Weapon, WeaponPatch,
+};
 pub use self::moves::{Burn, Flight, HazardSpec, Move, MovePatch, ProjectileSpec, Severity};
 pub use self::tuning::{Tuning, TuningPatch};
 
@@ -72,7 +74,8 @@ pub(crate) static STOCK: LazyLock<Content> = LazyLock::new(|| {
         weapons: BTreeMap<String, WeaponPatch>,
         kinds: BTreeMap<String, KindPatch>,
     }
-    let source = Source::new("sim/arena/data/content.toml", include_str!("../../data/content.toml"));
+    let source =
+        Source::new("sim/arena/data/content.toml", include_str!("../../data/content.toml"));
     let tables: Tables = source.parse().unwrap_or_else(|error| panic!("{error}"));
     Content {
         tuning: Catalog::stock(&tables.tuning),

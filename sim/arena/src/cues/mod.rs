@@ -98,7 +98,9 @@ impl<'a> Presenter<'a> {
             self.local.iter().filter(|it| parties.contains(it)).map(|&it| Some(it)).collect()
         };
         match *layer {
-            EffectLayer::Particles { .. } | EffectLayer::Sound(_) | EffectLayer::Echo(_) => vec![None],
+            EffectLayer::Particles { .. } | EffectLayer::Sound(_) | EffectLayer::Echo(_) => {
+                vec![None]
+            }
             EffectLayer::Shake(_) => among(&[context.target, context.instigator]),
             EffectLayer::Impulse(_) | EffectLayer::Flash(_) => among(&[context.instigator]),
             EffectLayer::HitStop { ticks, scale_permille } => {
@@ -118,7 +120,9 @@ impl<'a> Presenter<'a> {
         };
         match *event {
             // A breaking hit leaves the frame to the row of the break.
-            Event::Hit(Hit { broke_poise: true, .. } | Hit { path: Path::Hazard | Path::Burn, .. }) => None,
+            Event::Hit(
+                Hit { broke_poise: true, .. } | Hit { path: Path::Hazard | Path::Burn, .. },
+            ) => None,
             Event::Hit(Hit { cause, victim, path, blocked, hit_stop, .. }) => {
                 let weapon = game.weapon(cause.instigator).filter(|_| path == Path::Melee);
                 let material = weapon.map(|it| &*game.setup.content.weapons[it.index()].material);

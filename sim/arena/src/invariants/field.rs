@@ -27,7 +27,8 @@ pub(super) fn ring(checker: &Checker, tick: &Stepped<'_, Arena>, findings: &mut 
             "more attack its target than the budget allows"
         } else if old.is_some_and(|old| old.slot != claim.slot) {
             "its slot moved"
-        } else if checker.commanded[who].health == 0 || checker.commanded[claim.target].health == 0 {
+        } else if checker.commanded[who].health == 0 || checker.commanded[claim.target].health == 0
+        {
             "its claim outlived a death"
         } else {
             continue;
@@ -51,13 +52,15 @@ pub(super) fn locks(checker: &Checker, tick: &Stepped<'_, Arena>, findings: &mut
             let pair = [fighter.id, other.id].map(|it| tick.setup.faction(it));
             other.health > 0 && pair.contains(&Faction::Players) && pair.contains(&Faction::Enemies)
         };
-        let near = |other: &crate::Fighter| (other.at - fighter.at).length_squared() <= range.squared();
+        let near =
+            |other: &crate::Fighter| (other.at - fighter.at).length_squared() <= range.squared();
         let mut sound = fighter.lock.is_none_or(|lock| fighter.health > 0 && is_foe(&state[lock]));
         match checker.commanded[fighter.id].lock.map(|lock| &state[lock]) {
             Some(_) if fighter.health == 0 => {}
             Some(old) if old.health == 0 => {
                 findings.reached("locked target died");
-                sound &= fighter.lock.is_some() == state.fighters.iter().any(|it| is_foe(it) && near(it));
+                sound &= fighter.lock.is_some()
+                    == state.fighters.iter().any(|it| is_foe(it) && near(it));
             }
             Some(old) if near(old) && matches!(fighter.aim, Aim::Stick(_)) => {
                 findings.reached("sticky lock held");

@@ -9,7 +9,9 @@ use crate::{Action, Arena, Ending, Event, Faction, FighterId, Hit, Life, Path, S
 type Tick<'a> = Stepped<'a, Arena>;
 
 fn hits<'a>(tick: &Tick<'a>) -> impl Iterator<Item = &'a Hit> {
-    tick.events.iter().filter_map(|event| if let Event::Hit(hit) = event { Some(hit) } else { None })
+    tick.events
+        .iter()
+        .filter_map(|event| if let Event::Hit(hit) = event { Some(hit) } else { None })
 }
 
 fn parties(hit: &Hit) -> [Entity; 2] {
@@ -23,7 +25,8 @@ fn is_blow(hit: &Hit) -> bool {
 pub(super) fn once(checker: &mut Checker, tick: &Tick<'_>, findings: &mut Findings) {
     let (moved, now) = (&checker.moved, &tick.game.state);
     let touches = |attack: &crate::Attack, victim: FighterId| {
-        let reach = tick.setup.figures(attack.cause.r#move).radius_mm + tick.setup.kind(victim).radius_mm;
+        let reach =
+            tick.setup.figures(attack.cause.r#move).radius_mm + tick.setup.kind(victim).radius_mm;
         (attack.at - moved[victim].at).length_squared() <= reach.squared()
     };
     for attack in &moved.attacks {
@@ -69,7 +72,9 @@ pub(super) fn friendly_fire(tick: &Tick<'_>, findings: &mut Findings) {
         }
     }
     for hit in hits(tick) {
-        if [hit.victim, hit.cause.instigator].map(|it| tick.setup.faction(it)) == [Faction::Enemies; 2] {
+        if [hit.victim, hit.cause.instigator].map(|it| tick.setup.faction(it))
+            == [Faction::Enemies; 2]
+        {
             findings.reached("opted in");
             if !tick.setup.figures(hit.cause.r#move).hits_allies {
                 let message = format!("an enemy hurt an enemy by {:?}", hit.path);
@@ -111,11 +116,16 @@ pub(super) fn health_and_death(checker: &Checker, tick: &Tick<'_>, findings: &mu
         if late || flushed {
             findings.reached(if late { "announced a tick late" } else { "announced at removal" });
         }
-        let said = tick.events.iter().filter(|it| matches!(it, Event::Died { who, .. } if *who == id));
+        let said =
+            tick.events.iter().filter(|it| matches!(it, Event::Died { who, .. } if *who == id));
         let (said, due) = (said.count(), usize::from(late || flushed));
         let waits = before[id].health > 0 && health <= 0 && !flushed;
         if said != due || waits != matches!(fighter.life, Life::Dying(_)) {
-            findings.broken(DEATH, [row(id)], format!("announced {said} times this tick, not {due}"));
+            findings.broken(
+                DEATH,
+                [row(id)],
+                format!("announced {said} times this tick, not {due}"),
+            );
         }
     }
 }
@@ -146,12 +156,17 @@ pub(super) fn knockback(checker: &Checker, tick: &Tick<'_>, findings: &mut Findi
             findings.reached("own distance");
         }
         // What the victim was doing is known only for its first hit after the movement stage.
-        let first = !earlier.iter().any(|it| matches!(it, Event::Hit(it) if it.victim == hit.victim));
+        let first =
+            !earlier.iter().any(|it| matches!(it, Event::Hit(it) if it.victim == hit.victim));
         let known = first && hit.path != Path::Blast && tick.game.state[hit.victim].health > 0;
         let armoured = matches!(checker.moved[hit.victim].action,
             Action::Swinging(swing) if tick.setup.figures(swing.r#move).hyper_armour);
         if known && armoured && due.is_some() {
-            findings.reached(if hit.broke_poise { "hyper armour yielded" } else { "hyper armour held" });
+            findings.reached(if hit.broke_poise {
+                "hyper armour yielded"
+            } else {
+                "hyper armour held"
+            });
         }
         let due = due.filter(|_| !(known && armoured) || hit.broke_poise);
         if thrown != due && (known || thrown.is_some()) {

@@ -33,11 +33,20 @@ impl Invariants for Arena {
     const INVARIANTS: &'static [Invariant] = &[
         Invariant {
             name: ONCE,
-            situations: &["sensor stayed on a victim", "two attacks of one fighter", "died in mid-attack"],
+            situations: &[
+                "sensor stayed on a victim",
+                "two attacks of one fighter",
+                "died in mid-attack",
+            ],
         },
         Invariant {
             name: FRIENDLY,
-            situations: &["ally under a blow", "ally under a blast", "ally on a hazard", "opted in"],
+            situations: &[
+                "ally under a blow",
+                "ally under a blast",
+                "ally on a hazard",
+                "opted in",
+            ],
         },
         Invariant { name: HEALTH, situations: &["hit blocked", "hit evaded"] },
         Invariant { name: DEATH, situations: &["announced a tick late", "announced at removal"] },
@@ -45,7 +54,10 @@ impl Invariants for Arena {
             name: KNOCKBACK,
             situations: &["own distance", "hyper armour held", "hyper armour yielded"],
         },
-        Invariant { name: BLAST, situations: &["explosive struck", "explosive stopped", "explosive expired"] },
+        Invariant {
+            name: BLAST,
+            situations: &["explosive struck", "explosive stopped", "explosive expired"],
+        },
         Invariant { name: RING, situations: &["ring overflowed", "budget spent"] },
         Invariant { name: LOCK, situations: &["locked target died", "sticky lock held"] },
         Invariant { name: GROUND, situations: &["thrown near a wall"] },

@@ -91,7 +91,8 @@ impl Reader<'_> {
         });
         let moves = self.table("move", &STOCK.moves, &file.moves, Move::check)?;
         let known = |names: &mut dyn Iterator<Item = &String>| {
-            let found = names.map(|it| self.find("move", 0..0, it, moves.names())).find_map(Result::err);
+            let found =
+                names.map(|it| self.find("move", 0..0, it, moves.names())).find_map(Result::err);
             found.map_or(Ok(()), |error| Err(error.message))
         };
         Ok(Content {
@@ -116,7 +117,8 @@ impl Reader<'_> {
         let content = self.content(file)?;
         let mut setup = Setup { seed, size, content, walls: Vec::new(), fighters: Vec::new() };
         for row in &file.wall {
-            let wall = Wall { at: self.place(size, &row.at)?, half: self.offset(&row.size)?.scaled(1, 2) };
+            let wall =
+                Wall { at: self.place(size, &row.at)?, half: self.offset(&row.size)?.scaled(1, 2) };
             setup.walls.push(wall);
             let counted = within("the number of walls", setup.walls.len(), 0..=MAX_WALLS);
             self.at(row.at.span(), counted.and(setup.check_wall(&wall)))?;
@@ -129,7 +131,11 @@ impl Reader<'_> {
     }
 
     fn fighters<'a>(&self, file: &'a File) -> Vec<&'a FighterRow> {
-        if self.swapped { file.fighter.iter().rev().collect() } else { file.fighter.iter().collect() }
+        if self.swapped {
+            file.fighter.iter().rev().collect()
+        } else {
+            file.fighter.iter().collect()
+        }
     }
 
     fn spawn(&self, setup: &Setup, row: &FighterRow) -> Loaded<Spawn> {

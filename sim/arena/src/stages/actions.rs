@@ -5,7 +5,8 @@ use reenact_math::{Angle, Ratio, Ticks, Vec2};
 use super::{movement, projectiles};
 use crate::targeting;
 use crate::{
-    Action, Aim, Arena, Attack, Cause, Charged, Event, FighterId, Hazard, MoveId, Press, Swing, Tilt,
+    Action, Aim, Arena, Attack, Cause, Charged, Event, FighterId, Hazard, MoveId, Press, Swing,
+    Tilt,
 };
 
 pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
@@ -25,7 +26,9 @@ pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
             Action::Blocking(Some(left)) | Action::Dodging(left) | Action::Reeling(left) => {
                 if !left.is_zero() {
                     left.count_down();
-                } else if let Action::Blocking(_) = std::mem::replace(&mut fighter.action, Action::Idle) {
+                } else if let Action::Blocking(_) =
+                    std::mem::replace(&mut fighter.action, Action::Idle)
+                {
                     events.push(Event::GuardChanged { who, raised: false });
                 }
             }
@@ -86,7 +89,12 @@ fn with_weapon(game: &Arena, who: FighterId, r#move: MoveId, multiplier: Ratio) 
 }
 
 /// The move that `press` asks for, after step `after` of a combo. The last step leads to the first.
-pub(super) fn pressed(game: &Arena, who: FighterId, press: Press, after: Option<u8>) -> Option<Swing> {
+pub(super) fn pressed(
+    game: &Arena,
+    who: FighterId,
+    press: Press,
+    after: Option<u8>,
+) -> Option<Swing> {
     if let Some(index) = press.ability {
         return Some(ability(game, *game.moves_of(who).abilities.get(usize::from(index))?));
     }
@@ -112,7 +120,8 @@ pub(super) fn release(
     let aim = game.state[who].aim.at_release(tilt, game.setup.tuning());
     let swing = match charged(game, who) {
         Some((r#move, charged)) if held >= charged.min_ticks => {
-            let share = Ratio::new(held.min(charged.full_ticks).0.into(), charged.full_ticks.0.into());
+            let share =
+                Ratio::new(held.min(charged.full_ticks).0.into(), charged.full_ticks.0.into());
             let multiplier = Ratio::ONE + (charged.multiplier_permille - Ratio::ONE) * share;
             with_weapon(game, who, r#move, multiplier)
         }

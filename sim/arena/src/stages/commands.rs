@@ -95,7 +95,8 @@ fn press(
         Action::Idle => actions::begin_aimed(game, who, swing, press.aim, events),
         Action::Swinging(current) => {
             let window = game.setup.figures(current.r#move).input_window;
-            let open = window.filter(|&[opens, closes]| (opens..=closes).contains(&current.elapsed));
+            let open =
+                window.filter(|&[opens, closes]| (opens..=closes).contains(&current.elapsed));
             open.ok_or(Refusal::OutsideWindow)?;
             current.buffered = Some(press);
             events.push(Event::Buffered { who });

@@ -162,7 +162,8 @@ impl Listener for Crowd {
         let apart = game.state[character].at - game.state[who].at;
         let overlap = body.radius + game.setup.kind(character).radius_mm - apart.length();
         // Two on one spot part by their ids, and a body's contact with itself comes to nothing.
-        let away = if apart == Vec2::ZERO { Vec2::mm(character.cmp(&who) as i32, 0) } else { apart };
+        let away =
+            if apart == Vec2::ZERO { Vec2::mm(character.cmp(&who) as i32, 0) } else { apart };
         self.0[character.index()] += away.with_length((overlap / 2).min(PUSH));
     }
 

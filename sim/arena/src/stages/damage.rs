@@ -106,7 +106,8 @@ fn side_of(facing: Angle, toward_origin: Vec2) -> Side {
 
 /// The share that a raised guard stops, if it can be paid for.
 fn block(game: &mut Arena, who: FighterId, events: &mut Vec<Event>) -> Option<Ratio> {
-    let guard = game.guard(who).filter(|_| matches!(game.state[who].action, Action::Blocking(_)))?;
+    let guard =
+        game.guard(who).filter(|_| matches!(game.state[who].action, Action::Blocking(_)))?;
     let fighter = &mut game.state[who];
     let Some(left) = fighter.stamina.checked_sub(guard.cost) else {
         fighter.action = Action::Idle;

@@ -56,5 +56,8 @@ fn steer(game: &Arena, who: FighterId, claim: Claim) -> Tilt {
     let place = now.turned_toward(slot, Angle::degrees(pull)).vector(radius);
     let way = game.state[claim.target].at + place - game.state[who].at;
     let step = kind.speed_mm.max(Length(1));
-    Tilt { toward: Angle::of(way), amount: Ratio::new(way.length().min(step).0.into(), step.0.into()) }
+    Tilt {
+        toward: Angle::of(way),
+        amount: Ratio::new(way.length().min(step).0.into(), step.0.into()),
+    }
 }

@@ -27,7 +27,12 @@ pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
     for who in game.ids() {
         if let Some(target) = new_target(game, who) {
             let (slot, shared) = best_slot(game, who, target);
-            take(game, who, Claim { target, slot, shared, token: false, waited: Ticks::ZERO }, events);
+            take(
+                game,
+                who,
+                Claim { target, slot, shared, token: false, waited: Ticks::ZERO },
+                events,
+            );
         }
     }
     hand_out_tokens(game, events);

@@ -57,13 +57,16 @@ impl Projectile {
         let launched = self.age.saturating_sub(spec.hover_ticks);
         match spec.flight {
             Flight::Straight => {}
-            Flight::Arc => return self.flown(spec, self.age) - self.flown(spec, self.age - Ticks(1)),
+            Flight::Arc => {
+                return self.flown(spec, self.age) - self.flown(spec, self.age - Ticks(1));
+            }
             Flight::DelayedHoming if launched.is_zero() => {
                 self.heading = goal.unwrap_or(self.heading);
                 return Length::ZERO;
             }
             Flight::DelayedHoming if launched <= spec.accelerate_ticks => {
-                return spec.speed_mm * launched.0.cast_signed() / spec.accelerate_ticks.0.cast_signed();
+                return spec.speed_mm * launched.0.cast_signed()
+                    / spec.accelerate_ticks.0.cast_signed();
             }
             Flight::Homing | Flight::DelayedHoming => {
                 let limit = Angle::degrees(spec.break_degrees.into());

@@ -26,15 +26,17 @@ fn a_fighter_has_several_attacks_out_whose_sensors_follow_it() {
 
 #[test]
 fn an_attack_ends_when_its_instigator_dies() {
-    let orders = ["1 p ability = 'whirl'", "20 e ability = 'jab'"];
+    let orders = ["1 p ability = 'whirl'", "30 e ability = 'jab'"];
     let fighters = [DUEL[0], DUEL[1], "p2 hero 30 30 0"];
-    assert_eq!(play(3, "kinds.hero.health = 10", &fighters, &orders).when("AttackEnded")[0], 20);
+    assert_eq!(play(3, "kinds.hero.health = 10", &fighters, &orders).when("AttackEnded")[0], 30);
 }
 
 #[test]
 fn layers_filter_contacts() {
     use Layer::{Character, Combat, Interest, Moving, Wall};
-    let met = |layer: Layer| [Wall, Moving, Character, Interest, Combat].map(|it| layer.collides_with(it));
+    let met = |layer: Layer| {
+        [Wall, Moving, Character, Interest, Combat].map(|it| layer.collides_with(it))
+    };
     assert_eq!(met(Character), [true, false, true, true, true]);
     assert_eq!(met(Wall), [false, true, true, false, false]);
     assert_eq!(met(Combat), [false, false, true, false, false]);
@@ -44,7 +46,8 @@ fn layers_filter_contacts() {
 fn contacts_also_feed_the_area_of_interest() {
     let orders = ["1 p walk = [1, 0]"];
     let fight = play(3, "kinds.hero.sight_mm = 2000", &[DUEL[0], "e dummy 14 11 0"], &orders);
-    let [came, left] = ["Noticed", "LostSight"].map(|it| fight.when(&format!("{it} {{ who: FighterId(0)")));
+    let [came, left] =
+        ["Noticed", "LostSight"].map(|it| fight.when(&format!("{it} {{ who: FighterId(0)")));
     assert_eq!((came, left, fight.when("Hit")), (vec![23], vec![78], vec![]));
 }
 
@@ -52,7 +55,8 @@ fn contacts_also_feed_the_area_of_interest() {
 fn bodies_push_each_other_apart_and_slide_along_walls() {
     let crowd = play(1, "", &[DUEL[0], "e dummy 10 10 0"], &[]);
     assert_eq!(crowd.end(0).at.distance(crowd.end(1).at), Length(800));
-    let walk = play(1, "wall = [{ at = [12, 10], size = [1, 20] }]", &DUEL[..1], &["1 p walk = [1, 1]"]);
+    let walk =
+        play(1, "wall = [{ at = [12, 10], size = [1, 20] }]", &DUEL[..1], &["1 p walk = [1, 1]"]);
     assert!(walk.end(0).at.x < Length(11_100) && walk.end(0).at.y > Length(13_000));
 }
 
@@ -69,7 +73,10 @@ fn a_combo_steps_through_its_multipliers_and_starts_again() {
 fn a_press_outside_the_input_window_is_refused_and_the_combo_resets() {
     let orders = ["1 p press = 'attack'", "8 p press = 'attack'", "25 p press = 'attack'"];
     let fight = play(1, "", &DUEL, &orders);
-    assert_eq!((fight.refusals(), fight.damage_to(1)), (vec![Refusal::OutsideWindow], vec![20, 20]));
+    assert_eq!(
+        (fight.refusals(), fight.damage_to(1)),
+        (vec![Refusal::OutsideWindow], vec![20, 20])
+    );
 }
 
 #[test]

@@ -28,12 +28,18 @@ fn names(fight: &Match, machine: Machine, local: &[u16]) -> String {
 }
 
 fn slash(content: &str, victim: &str) -> Match {
-    play(1, content, &["p hero 10 10 0", &format!("e {victim} 11.5 10 0")], &["1 p press = 'attack'"])
+    play(
+        1,
+        content,
+        &["p hero 10 10 0", &format!("e {victim} 11.5 10 0")],
+        &["1 p press = 'attack'"],
+    )
 }
 
 #[test]
 fn an_impact_takes_its_row_from_the_weapon_and_the_surface() {
-    let row = |content, victim| show(&slash(content, victim), &mut presenter(Machine::Alone, &[]))[0].row;
+    let row =
+        |content, victim| show(&slash(content, victim), &mut presenter(Machine::Alone, &[]))[0].row;
     assert_eq!([row("", "dummy"), row("", "brute")], ["cut", "clang"]);
     assert_eq!(row("weapons.sword.material = 'glass'", "dummy"), "impact");
 }
@@ -44,7 +50,10 @@ fn each_layer_has_its_own_rule_of_locality() {
     let seen = "cut:Particles cut:Sound";
     assert_eq!(names(&fight, Machine::Alone, &[]), seen);
     assert_eq!(names(&fight, Machine::Alone, &[1]), format!("{seen} cut:Shake"));
-    assert_eq!(names(&fight, Machine::Alone, &[0, 1]), format!("{seen} cut:Shake cut:Shake cut:HitStop"));
+    assert_eq!(
+        names(&fight, Machine::Alone, &[0, 1]),
+        format!("{seen} cut:Shake cut:Shake cut:HitStop")
+    );
     assert_eq!(names(&fight, Machine::Host, &[0]), format!("{seen} cut:Shake"));
     assert_eq!(names(&fight, Machine::Dedicated, &[]), "");
 }
@@ -52,7 +61,8 @@ fn each_layer_has_its_own_rule_of_locality() {
 #[test]
 fn a_breaking_hit_leaves_the_frame_to_the_break() {
     let fight = slash("moves.slash.poise_damage = 9999", "dummy");
-    let expected = "sunder:Particles sunder:Sound sunder:Shake sunder:Flash sunder:Echo sunder:HitStop";
+    let expected =
+        "sunder:Particles sunder:Sound sunder:Shake sunder:Flash sunder:Echo sunder:HitStop";
     assert_eq!(names(&fight, Machine::Alone, &[0]), expected);
     assert!(!names(&fight, Machine::Alone, &[1]).contains("Flash"));
 }

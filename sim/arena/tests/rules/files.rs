@@ -31,7 +31,8 @@ fn the_drill_gives_every_input_and_ends_as_it_says() {
     let drill = run(load(DRILL).unwrap());
     let mut script = load(DRILL).unwrap().driver;
     let commands = (1..).zip(&drill.games).flat_map(|(tick, game)| script(game, tick));
-    let expected = "Ability Aim Attack Block Charge CycleTarget Dodge Equip Point Release ToggleLock Walk";
+    let expected =
+        "Ability Aim Attack Block Charge CycleTarget Dodge Equip Point Release ToggleLock Walk";
     assert_eq!(variants(commands.map(|command| command.input)), expected);
     assert_eq!(drill.when("Refused"), [1]);
     assert!((0..3).all(|victim| !drill.hits_on(victim).is_empty()));
@@ -85,4 +86,14 @@ fn forged_states_are_refused() {
         forge(&mut state);
         assert!(!restores(state), "{index}");
     }
+}
+
+#[test]
+fn a_stock_match_passes_the_audit() {
+    reenact_arena::kit().assert_audit(&load(DRILL).unwrap().record().unwrap());
+}
+
+#[test]
+fn made_up_matches_keep_every_invariant() {
+    reenact_arena::kit().assert_cases(1, 400);
 }

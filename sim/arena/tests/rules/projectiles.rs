@@ -41,7 +41,10 @@ fn a_delayed_shot_hovers_and_bobs_then_speeds_up() {
     let keys = "flight = 'delayed_homing', hover_ticks = 8, bob_mm = 200, bob_ticks = 8, accelerate_ticks = 4";
     let fight = shoot(keys, "", &[TARGET], &[]);
     let shot = |tick| fight.state(tick).projectiles[0];
-    assert_eq!([8, 9, 10, 11, 12, 13].map(|it| shot(it).at.x.0 - 10_000), [0, 50, 150, 300, 500, 700]);
+    assert_eq!(
+        [8, 9, 10, 11, 12, 13].map(|it| shot(it).at.x.0 - 10_000),
+        [0, 50, 150, 300, 500, 700]
+    );
     let spec = shot(1).spec(fight.games[0].setup());
     assert_eq!([2, 6, 10].map(|tick| shot(tick).height(&spec).0), [1200, 800, 1000]);
 }
@@ -50,7 +53,8 @@ fn a_delayed_shot_hovers_and_bobs_then_speeds_up() {
 fn a_delayed_shot_stops_steering_past_its_break_angle() {
     let heading = |flight| {
         let keys = format!("flight = '{flight}', hover_ticks = 0, accelerate_ticks = 0");
-        let fight = shoot(&keys, "kinds.hero.speed_mm = 0", &["e hero 18 10 0"], &["36 e press = 'dodge'"]);
+        let fight =
+            shoot(&keys, "kinds.hero.speed_mm = 0", &["e hero 18 10 0"], &["36 e press = 'dodge'"]);
         fight.state(60).projectiles[0].heading
     };
     assert_eq!(heading("delayed_homing"), Angle::ZERO);
@@ -61,7 +65,8 @@ fn a_delayed_shot_stops_steering_past_its_break_angle() {
 fn an_arc_clears_walls_and_heads_and_lands_where_its_target_stood() {
     assert_eq!(ending(&shoot("flight = 'arc'", WALL, &[TARGET, "n dummy 13 10 0"], &[])), STRUCK);
     let missed = shoot("flight = 'arc'", "", &[TARGET], &["2 e walk = [0, 1]"]);
-    let patch = missed.each(|it| if let Event::HazardBegan { at, .. } = it { Some(at.x) } else { None });
+    let patch =
+        missed.each(|it| if let Event::HazardBegan { at, .. } = it { Some(at.x) } else { None });
     assert_eq!((ending(&missed), patch), (Ending::Stopped, vec![Length(18_000)]));
 }
 
@@ -71,17 +76,26 @@ fn only_a_shot_that_collides_with_the_world_stops_on_it_or_leaves_a_hazard() {
     assert_eq!((ending(&solid), solid.when("HazardBegan").len()), (Ending::Stopped, 1));
     let ghostly = shoot("collides_with_world = false", WALL, &[TARGET], &[]);
     assert_eq!((ending(&ghostly), ghostly.when("HazardBegan").len()), (STRUCK, 0));
-    let sunk = shoot("flight = 'arc', collides_with_world = false", "", &[TARGET], &["2 e walk = [0, 1]"]);
+    let sunk =
+        shoot("flight = 'arc', collides_with_world = false", "", &[TARGET], &["2 e walk = [0, 1]"]);
     assert_eq!(ending(&sunk), Ending::Expired);
 }
 
 #[test]
 fn an_explosive_hurts_only_by_its_blast_however_its_flight_ends() {
-    for (keys, content, end) in
-        [("", "", STRUCK), ("", WALL, Ending::Stopped), ("lifetime_ticks = 20,", "", Ending::Expired)]
-    {
-        let fight = shoot(&format!("{keys} explosion_mm = 9000"), content, &[TARGET, "e2 dummy 19 12 0"], &[]);
-        let paths = [0, 1, 2].map(|it| Vec::from_iter(fight.hits_on(it).iter().map(|hit| hit.path)));
+    for (keys, content, end) in [
+        ("", "", STRUCK),
+        ("", WALL, Ending::Stopped),
+        ("lifetime_ticks = 20,", "", Ending::Expired),
+    ] {
+        let fight = shoot(
+            &format!("{keys} explosion_mm = 9000"),
+            content,
+            &[TARGET, "e2 dummy 19 12 0"],
+            &[],
+        );
+        let paths =
+            [0, 1, 2].map(|it| Vec::from_iter(fight.hits_on(it).iter().map(|hit| hit.path)));
         assert_eq!((ending(&fight), paths), (end, [vec![], vec![Path::Blast], vec![Path::Blast]]));
     }
     assert_eq!(shoot("explosion_mm = 1", "", &[TARGET], &[]).damage_to(1), [8]);

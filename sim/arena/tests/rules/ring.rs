@@ -7,7 +7,8 @@ use crate::{Match, jab, play};
 
 /// Enemies of `kinds` come at a dummy from due east, one behind the other.
 fn pack(seconds: u32, content: &str, kinds: &[&str], orders: &[&str]) -> Match {
-    let enemies = (0..).zip(kinds).map(|(index, kind)| format!("a{index} {kind} {} 20 180", 24 + index));
+    let enemies =
+        (0..).zip(kinds).map(|(index, kind)| format!("a{index} {kind} {} 20 180", 24 + index));
     let fighters: Vec<_> = ["p dummy 20 20 90".to_owned()].into_iter().chain(enemies).collect();
     play(seconds, content, &Vec::from_iter(fighters.iter().map(String::as_str)), orders)
 }
@@ -22,7 +23,9 @@ fn bearing(fight: &Match, index: usize) -> Angle {
 
 #[test]
 fn surround_bias_runs_from_a_fan_to_a_full_circle() {
-    let claimed = |bias| slots(&pack(1, &format!("tuning.surround_permille = {bias}"), &["larva"; 4], &[]), 2);
+    let claimed = |bias| {
+        slots(&pack(1, &format!("tuning.surround_permille = {bias}"), &["larva"; 4], &[]), 2)
+    };
     assert_eq!(claimed(0), [0, 1, 7, 2]);
     assert_eq!(claimed(1000), [0, 4, 2, 6]);
 }
@@ -56,8 +59,15 @@ fn a_pack_walks_to_within_half_a_slot_and_a_lone_enemy_comes_straight() {
 fn a_ninth_enemy_shares_a_slot_until_a_death_frees_one() {
     let shot = jab("active_ticks = 0, damage = 99, projectile = { speed_mm = 1000 }");
     let orders = ["3 p aim = [1, 0], ability = 'x'"];
-    let fight = pack(1, &(shot + "kinds.larva.corpse_ticks = 9\nmoves.burst.damage = 0"), &["larva"; 9], &orders);
-    let shared = |tick| Vec::from_iter((1..10).filter(|&it| fight.at(tick, it).claim.is_some_and(|it| it.shared)));
+    let fight = pack(
+        1,
+        &(shot + "kinds.larva.corpse_ticks = 9\nmoves.burst.damage = 0"),
+        &["larva"; 9],
+        &orders,
+    );
+    let shared = |tick| {
+        Vec::from_iter((1..10).filter(|&it| fight.at(tick, it).claim.is_some_and(|it| it.shared)))
+    };
     assert_eq!((shared(2), shared(20)), (vec![9], vec![]));
     assert_eq!(fight.at(20, 1).claim, None);
     assert_eq!(fight.at(20, 9).claim.unwrap().slot, fight.at(2, 1).claim.unwrap().slot);
@@ -86,6 +96,11 @@ fn those_with_no_token_hold_the_waiting_ring() {
 
 #[test]
 fn a_slot_is_released_when_its_target_gets_out_of_sight() {
-    let fight = pack(3, "kinds.brute = { sight_mm = 5000, speed_mm = 0 }", &["brute"], &["1 p walk = [-1, 0]"]);
+    let fight = pack(
+        3,
+        "kinds.brute = { sight_mm = 5000, speed_mm = 0 }",
+        &["brute"],
+        &["1 p walk = [-1, 0]"],
+    );
     assert_eq!((fight.when("SlotClaimed").len(), fight.when("SlotReleased").len()), (1, 1));
 }

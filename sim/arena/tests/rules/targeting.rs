@@ -9,12 +9,16 @@ const HERO: &str = "p hero 20 20 0";
 
 /// Whom an attack after `aim` turns to.
 fn target(content: &str, foes: &[&str], aim: &[&str]) -> Option<u16> {
-    let fight = play(1, content, &[&[HERO], foes].concat(), &[aim, &["2 p press = 'attack'"]].concat());
-    fight.each(|it| if let Event::MoveBegan { target, .. } = it { Some(target) } else { None })[0].map(|it| it.0)
+    let fight =
+        play(1, content, &[&[HERO], foes].concat(), &[aim, &["2 p press = 'attack'"]].concat());
+    fight.each(|it| if let Event::MoveBegan { target, .. } = it { Some(target) } else { None })[0]
+        .map(|it| it.0)
 }
 
 fn locks(fight: &Match) -> Vec<Option<u16>> {
-    fight.each(|it| if let Event::LockChanged { target, .. } = it { Some(target.map(|it| it.0)) } else { None })
+    fight.each(|it| {
+        if let Event::LockChanged { target, .. } = it { Some(target.map(|it| it.0)) } else { None }
+    })
 }
 
 #[test]
@@ -83,14 +87,25 @@ fn a_release_with_a_neutral_stick_uses_the_last_deflection_of_its_own_hold() {
 fn a_stick_locks_within_45_degrees_and_keeps_its_lock_until_cycled() {
     let fighters = [HERO, "e dummy 28 20 0", "e2 dummy 21 21.1 0", "e3 dummy 15 20 0"];
     let cycle = "9 p press = 'cycle_target'";
-    let orders = ["1 p press = 'toggle_lock'", "2 p aim = [-1, 0]", cycle, cycle, cycle, "20 p press = 'toggle_lock'"];
+    let orders = [
+        "1 p press = 'toggle_lock'",
+        "2 p aim = [-1, 0]",
+        cycle,
+        cycle,
+        cycle,
+        "20 p press = 'toggle_lock'",
+    ];
     assert_eq!(locks(&play(1, "", &fighters, &orders)), [Some(1), Some(2), Some(3), Some(1), None]);
 }
 
 #[test]
 fn a_mouse_lock_follows_the_cursor_by_a_margin() {
     let fighters = [HERO, "e dummy 25 20 0", "e2 dummy 25 24 0"];
-    let orders = ["1 p point = [25, 20], press = 'toggle_lock'", "2 p point = [25, 22.2]", "3 p point = [25, 22.3]"];
+    let orders = [
+        "1 p point = [25, 20], press = 'toggle_lock'",
+        "2 p point = [25, 22.2]",
+        "3 p point = [25, 22.3]",
+    ];
     let fight = play(1, "", &fighters, &orders);
     assert_eq!((locks(&fight), fight.when("LockChanged")), (vec![Some(1), Some(2)], vec![1, 3]));
 }
@@ -99,5 +114,8 @@ fn a_mouse_lock_follows_the_cursor_by_a_margin() {
 fn a_lock_passes_on_at_a_death_even_to_one_behind_and_drops_out_of_range() {
     let fighters = ["p dummy 20 20 0", "e dummy 21.2 20 0", "e2 dummy 10 20 0"];
     let orders = ["1 p press = 'toggle_lock'", "2 p ability = 'x'", "3 p walk = [1, 0]"];
-    assert_eq!(locks(&play(3, &jab("damage = 1000"), &fighters, &orders)), [Some(1), Some(2), None]);
+    assert_eq!(
+        locks(&play(3, &jab("damage = 1000"), &fighters, &orders)),
+        [Some(1), Some(2), None]
+    );
 }

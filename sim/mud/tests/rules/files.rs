@@ -65,3 +65,13 @@ fn forged_states_are_refused() {
     assert!(!restores(|state| state.beings[0].enemy = Some(BeingId(2))));
     assert!(!restores(|state| state.beings[0].equipped.push(ToolId(99))));
 }
+
+#[test]
+fn a_stock_match_passes_the_audit() {
+    reenact_mud::kit().assert_audit(&load(ORC_CAVE).unwrap().record().unwrap());
+}
+
+#[test]
+fn made_up_matches_keep_every_invariant() {
+    reenact_mud::kit().assert_cases(1, 400);
+}

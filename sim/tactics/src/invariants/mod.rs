@@ -83,7 +83,9 @@ fn refusals(checker: &Checker, tick: &Stepped<'_, Tactics>, findings: &mut Findi
             (Refusal::NoPoints, _) => findings.reached("move without points"),
             (Refusal::NoContact, Action::Melee { formation, target }) => {
                 let [ours, theirs] = [formation, target].map(|id| area(&checker.ordered[id]));
-                if ours.iter().any(|&(x, y)| theirs.contains(&(x + 1, y))) {
+                let beside =
+                    |&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)];
+                if ours.iter().flat_map(beside).any(|cell| theirs.contains(&cell)) {
                     findings.reached("only gaps faced");
                 }
             }

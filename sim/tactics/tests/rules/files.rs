@@ -70,3 +70,13 @@ fn forged_states_are_refused() {
     }
     assert!(Tactics::restore(game.setup(), sound).is_ok());
 }
+
+#[test]
+fn a_stock_match_passes_the_audit() {
+    reenact_tactics::kit().assert_audit(&load(FIELD).unwrap().record().unwrap());
+}
+
+#[test]
+fn made_up_matches_keep_every_invariant() {
+    reenact_tactics::kit().assert_cases(1, 400);
+}

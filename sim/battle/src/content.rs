@@ -8,7 +8,7 @@ use crate::{Kind, LayoutKind, Nation};
 /// One way of attacking.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Weapon {
-    /// Melee: from a soldier's centre to an enemy's body. Ranged: between the units' centres.
+    /// Melee: between two soldiers' bodies. Ranged: between the units' centres.
     pub range: Length,
     /// Of a plain blow or a shot.
     pub damage: u32,

@@ -34,8 +34,8 @@ pub const TOWER_SIDE: Length = Length(2000);
 pub const COMMITMENT: Ticks = millis(800);
 /// How often a unit looks around; units take turns (ours).
 pub const SCAN_PERIOD: Ticks = millis(200);
-/// From the start of a swing or a draw to its blow (ours).
-pub const WIND_UP: Ticks = millis(200);
+/// From the start of a swing or a draw to its blow, as a share of the weapon's cooldown (ours).
+pub const WIND_UP: Ratio = Ratio(600);
 /// The longest that a unit hesitates on coming into reach (ours).
 pub const HESITATION: Ticks = millis(300);
 /// How far past weapon reach a melee lock still holds (ours).

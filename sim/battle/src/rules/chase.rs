@@ -36,7 +36,7 @@ impl Battle {
             return Err(DropReason::OutOfReach);
         }
         let is_cut_off = profile.scans_at(self.state.tick)
-            && unit.mode == Mode::Melee
+            && profile.weapon(Mode::Ranged).is_none()
             && self.is_walled_off(id, target.id, ANSWERING_DETOUR);
         if is_cut_off { Err(DropReason::WalledOff) } else { Ok(()) }
     }
@@ -97,7 +97,7 @@ impl Battle {
     }
 
     /// The nearest place before the middle of one of a structure's faces.
-    pub(crate) fn approach(&self, from: Vec2, site: Site) -> Vec2 {
+    fn approach(&self, from: Vec2, site: Site) -> Vec2 {
         let faces = site.grown(CLEARANCE + Length(200)).edges();
         let middles = faces.into_iter().map(|face| (face.from + face.to).scaled(1, 2));
         let open = middles.filter(|&point| self.obstacles.is_walkable(point));

@@ -33,8 +33,9 @@ impl Battle {
         let (unit, profile) = (&self.state.units[id], &self.roster.profiles[id]);
         let shoots = profile.weapon(Mode::Ranged).is_some();
         let is_answer = matches!(reason, Reason::Retaliation | Reason::MeleeLock);
-        let is_arrow_proof = self.structure_index(enemy).is_some() && !profile.kind.is_engine();
-        if (shoots && is_arrow_proof) || (!is_answer && self.is_returning_to_post(id)) {
+        // Anyone but an engine would spend minutes on a structure, so that takes an order.
+        let is_futile = self.structure_index(enemy).is_some() && !profile.kind.is_engine();
+        if is_futile || (!is_answer && self.is_returning_to_post(id)) {
             return false;
         }
         if reason == Reason::MeleeLock || self.can_reach(id, enemy) {
@@ -88,8 +89,8 @@ impl Battle {
     /// The one answer to "is this enemy behind a wall?": a structure is in the way, and the real
     /// walk round it is more than `detour` longer than the straight line.
     pub(crate) fn is_walled_off(&self, id: Id, enemy: Id, detour: Length) -> bool {
-        let from = self.centre(id);
-        let goal = || self.site(enemy).map_or(self.centre(enemy), |it| self.approach(from, it));
-        self.is_separated(id, enemy) && self.obstacles.route(from, goal(), Some(detour)).0.is_none()
+        let (from, to) = (self.centre(id), self.centre(enemy));
+        self.obstacles.separate(from, to)
+            && self.obstacles.route(from, to, Some(detour)).0.is_none()
     }
 }

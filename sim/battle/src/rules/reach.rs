@@ -2,7 +2,7 @@
 
 use reenact_math::{Length, Ratio, Segment, Vec2};
 
-use crate::figures::{HOLD_ARCHER_RANGE, HOLD_SPEAR_RANGE, LOCK_SLACK};
+use crate::figures::{HOLD_ARCHER_RANGE, HOLD_SPEAR_RANGE, LARGE_RADIUS, LOCK_SLACK};
 use crate::{Battle, Id, Kind, Mode, Range, Site, Stance};
 
 /// Blows aim just inside a structure, since its very edge may also be its neighbour's.
@@ -66,11 +66,15 @@ impl Battle {
     #[inline]
     pub(crate) fn strike_distance(&self, id: Id, target: Id) -> Option<Length> {
         let weapon = if self.wades_into(id, target) && !self.state.units[id].stands_fast() {
-            self.roster.profiles[id].shape.radius
+            Length::ZERO
         } else {
             self.range(id, Mode::Melee)?.max
         };
-        Some(weapon + self.roster.profiles[target].shape.radius)
+        Some(
+            weapon
+                + self.roster.profiles[id].shape.radius
+                + self.roster.profiles[target].shape.radius,
+        )
     }
 
     /// The line of a blow, if the unit is in melee contact with its target. Everything that asks
@@ -84,7 +88,8 @@ impl Battle {
     }
 
     fn contact_with_structure(&self, id: Id, target: Id, site: Site) -> Option<Segment> {
-        let (reach, body) = (self.range(id, Mode::Melee)?.max + BITE, self.body_of(id));
+        let body = self.body_of(id);
+        let reach = self.range(id, Mode::Melee)?.max + body.shape.radius + BITE;
         let (face, index) = (site.grown(-BITE), self.structure_index(target)?);
         let is_near = body.centre.is_within(reach + body.shape.extent, face.nearest(body.centre));
         if !is_near || self.is_separated(id, target) {
@@ -108,6 +113,15 @@ impl Battle {
         self.body_of(id).touch(self.body_of(partner), reach, &self.obstacles).is_some()
     }
 
+    /// Whether a unit meets this enemy with its melee weapon. Shooters keep to their bows against
+    /// structures, and against elephants, which tower over the ranks.
+    #[inline]
+    pub(crate) fn closes_with(&self, id: Id, enemy: Id) -> bool {
+        let (stats, kind) = (&self.roster.profiles[id].stats, self.roster.profiles[enemy].kind);
+        stats.melee.is_some()
+            && (stats.ranged.is_none() || !(kind.is_structure() || kind.is_elephant()))
+    }
+
     /// The weapon that a unit uses on a target, and whether it reaches. Only a unit with two
     /// weapons has anything to decide.
     #[inline]
@@ -116,7 +130,7 @@ impl Battle {
         if stats.ranged.is_none() {
             return (Mode::Melee, self.contact(id, target).is_some());
         }
-        if stats.melee.is_some() && self.structure_index(target).is_none() {
+        if self.closes_with(id, target) {
             let touches = self.contact(id, target).is_some();
             if touches || (locked && !self.state.units[id].stands_fast()) {
                 return (Mode::Melee, touches);
@@ -134,7 +148,7 @@ impl Battle {
     pub(crate) fn horizon(&self, id: Id, mode: Mode) -> Length {
         let range = self.range(id, mode).map_or(Length::ZERO, |range| range.max);
         let bodies = self.roster.profiles[id].shape.extent + self.roster.largest_extent;
-        if mode == Mode::Melee { range + bodies + crate::figures::LARGE_RADIUS } else { range }
+        if mode == Mode::Melee { range + bodies + LARGE_RADIUS * 2 } else { range }
     }
 
     /// How far apart two units' centres stay.

@@ -139,7 +139,8 @@ impl Orders<'_> {
     }
 
     fn read_walks(&mut self, table: &OrderTable) -> Read<()> {
-        let walks: [(_, fn(Vec<Id>, Vec2) -> Order); 3] = [
+        type Walk = fn(Vec<Id>, Vec2) -> Order;
+        let walks: [(_, Walk); 3] = [
             (&table.walk, |units, to| Order::Move { units, to }),
             (&table.attack_move, |units, to| Order::AttackMove { units, to }),
             (&table.patrol, |units, to| Order::Patrol { units, to }),

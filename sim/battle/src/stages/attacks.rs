@@ -2,7 +2,7 @@
 
 use reenact_math::{Length, Ticks};
 
-use crate::figures::WIND_UP;
+use crate::figures::{CHASE_THRESHOLD, WIND_UP};
 use crate::rules::{Hit, Policy};
 use crate::{Battle, Beat, EXCHANGE, How, Id, Intent, Mode, Phase, Reason, Target};
 
@@ -12,7 +12,7 @@ pub(super) fn run(battle: &mut Battle) {
         let unit = &battle.state.units[id];
         let (Some(target), mode) = (unit.target, unit.mode) else { continue };
         if unit.phase == Phase::Engaged {
-            if mode == Mode::Melee && !target.locked && battle.can_parry(target.id) {
+            if mode == Mode::Melee && !target.locked && battle.closes_with(target.id, id) {
                 battle.lock(id);
                 first_contacts.push((target.id, id));
             }
@@ -35,10 +35,6 @@ pub(super) fn run(battle: &mut Battle) {
 }
 
 impl Battle {
-    fn can_parry(&self, id: Id) -> bool {
-        self.roster.profiles[id].weapon(Mode::Melee).is_some()
-    }
-
     #[inline]
     fn pursue(&mut self, id: Id, target: Target) {
         match self.keeps_pursuing(id, target) {
@@ -48,17 +44,23 @@ impl Battle {
         }
     }
 
-    /// A unit in reach stands still, unless its target would be gone before the blow lands.
+    /// A unit in reach stands still, unless its target would be gone before the blow lands, or
+    /// is locked with it and may not step up to strike back.
     #[inline]
     fn keep_up(&mut self, id: Id, target: Target) {
         let here = self.state.units[id].position;
-        let is_leaving = self.unit(target.id).is_some_and(|enemy| {
-            enemy.speed > Length::ZERO
+        let goes_on = self.unit(target.id).is_some_and(|enemy| {
+            let is_leaving = enemy.speed > Length::ZERO
                 && enemy.facing.vector(enemy.speed).dot(enemy.position - here) > 0
-                && !self.roster.profiles[id].kind.is_engine()
-                && !here.is_within(self.standoff(id, target.id), enemy.position)
+                && !self.roster.profiles[id].kind.is_engine();
+            let is_outreached = enemy.stands_fast()
+                && enemy.phase == Phase::Closing
+                && enemy.target.is_some_and(|theirs| theirs.locked && theirs.id == id);
+            (is_leaving || is_outreached)
+                && !here.is_within(self.standoff(id, target.id) + CHASE_THRESHOLD, enemy.position)
+                && self.keeps_pursuing(id, Target { locked: is_outreached, ..target }).is_ok()
         });
-        if is_leaving && self.keeps_pursuing(id, Target { locked: false, ..target }).is_ok() {
+        if goes_on {
             self.chase(id, target.id);
         } else {
             self.stop_chasing(id);
@@ -88,7 +90,7 @@ impl Battle {
             return;
         }
         let Some(weapon) = profile.weapon(unit.mode) else { return };
-        let wind_up = WIND_UP.min(weapon.cooldown / 2);
+        let wind_up = weapon.cooldown * WIND_UP;
         if unit.swing.is_zero() {
             unit.swing = wind_up;
             return;
@@ -99,7 +101,12 @@ impl Battle {
                 Mode::Melee => self.strike(id, target),
                 Mode::Ranged => self.shoot(id, target.id),
             };
-            self.state.units[id].cooldown = interval.unwrap_or_default().saturating_sub(wind_up);
+            let (unit, interval) = (&mut self.state.units[id], interval.unwrap_or_default());
+            if interval > wind_up {
+                unit.cooldown = interval - wind_up;
+            } else {
+                unit.swing = interval;
+            }
         }
     }
 

@@ -122,6 +122,8 @@ impl Battle {
         let unit = &self.state.units[id];
         let wanted = match (unit.target, unit.army) {
             _ if unit.is_formed() => return,
+            // Turning could take its wing out of contact, and it may not step back in.
+            (Some(it), _) if unit.stands_fast() && self.contact(id, it.id).is_some() => return,
             (Some(target), _) => Angle::of(self.aim(unit.position, target.id) - unit.position),
             (None, Some(member)) => member.facing,
             (None, None) => return,

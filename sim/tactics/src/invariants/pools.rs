@@ -81,7 +81,8 @@ impl Ledger {
                     struck.for_each(|pool| pool.left -= i64::from(damage));
                 }
                 Event::Fell { formation, unit, line } => {
-                    if !self.fell(formation, unit, line, &mut units[formation.index()], findings) {
+                    let survivors = &mut units[formation.index()];
+                    if !self.fell(formation, unit, line, survivors, findings) {
                         let message = format!("lost unit {} with defence to spare", unit.0);
                         findings.broken(POOLS, [row(formation)], message);
                     }

@@ -28,7 +28,17 @@ fn a_fighter_has_several_attacks_out_whose_sensors_follow_it() {
 fn an_attack_ends_when_its_instigator_dies() {
     let orders = ["1 p ability = 'whirl'", "30 e ability = 'jab'"];
     let fighters = [DUEL[0], DUEL[1], "p2 hero 30 30 0"];
-    assert_eq!(play(3, "kinds.hero.health = 10", &fighters, &orders).when("AttackEnded")[0], 30);
+    let fight = play(3, "kinds.hero.health = 10", &fighters, &orders);
+    assert_eq!(fight.when("AttackEnded { id: EntityId(0) }"), [30]);
+}
+
+#[test]
+fn a_stagger_ends_a_swings_attack_but_not_one_made_to_linger() {
+    let orders = ["1 p ability = 'whirl'", "13 p press = 'attack'", "21 e ability = 'x'"];
+    let far = jab("active_ticks = 1, reach_mm = 5000, poise_damage = 99");
+    let fight = play(3, &far, &[DUEL[0], "e dummy 15 10 180"], &orders);
+    let ended = [0, 1].map(|id| fight.when(&format!("AttackEnded {{ id: EntityId({id}) }}")));
+    assert_eq!(ended, [[125], [21]]);
 }
 
 #[test]

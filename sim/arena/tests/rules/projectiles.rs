@@ -100,3 +100,9 @@ fn an_explosive_hurts_only_by_its_blast_however_its_flight_ends() {
     }
     assert_eq!(shoot("explosion_mm = 1", "", &[TARGET], &[]).damage_to(1), [8]);
 }
+
+#[test]
+fn a_hovering_shot_touches_nobody() {
+    let keys = "flight = 'delayed_homing', hover_ticks = 8, radius_mm = 900";
+    assert_eq!(shoot(keys, "", &["e dummy 11 10 0"], &[]).when("Hit"), [9]);
+}

@@ -104,3 +104,27 @@ fn a_slot_is_released_when_its_target_gets_out_of_sight() {
     );
     assert_eq!((fight.when("SlotClaimed").len(), fight.when("SlotReleased").len()), (1, 1));
 }
+
+#[test]
+fn one_who_cannot_use_its_token_gives_it_up() {
+    let content = "tuning.attack_budget = 1\nkinds.brute.speed_mm = 0";
+    let fight = pack(7, content, &["brute", "skirmisher"], &[]);
+    assert_eq!(fight.when("TokenChanged { who: FighterId(2), held: true }"), [303]);
+}
+
+#[test]
+fn one_who_shares_a_slot_is_pulled_toward_it_less() {
+    let ring = ["a larva 26 20 0", "a2 larva 17 25 0", "a3 larva 17 15 0", "a4 larva 20 26 0"];
+    let heading = |enemies: &[&str]| {
+        let content = "tuning = { slots = 3, attack_budget = 0, preference_permille = 9000 }
+            kinds.larva.preference = 'front'";
+        let fight = play(1, content, &[&["p dummy 20 20 0"], enemies].concat(), &[]);
+        let last = fight.at(2, 1 + enemies.iter().position(|&it| it == ring[3]).unwrap());
+        (last.claim.map(|claim| (claim.slot, claim.shared)), last.walk.toward)
+    };
+    let (sharer, owner) = (heading(&ring), heading(&[ring[3], ring[1]]));
+    assert_eq!([sharer.0, owner.0], [Some((0, true)), Some((0, false))]);
+    let inward = Angle::degrees(270);
+    assert!(Angle::ZERO < sharer.1.between(inward));
+    assert!(sharer.1.between(inward) < owner.1.between(inward));
+}

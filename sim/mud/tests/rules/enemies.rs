@@ -115,3 +115,11 @@ fn each_senseless_command_has_its_reason() {
         assert_eq!((fight.count(reason), fight.events.len()), (1, 1), "{order}");
     }
 }
+
+#[test]
+fn even_a_miss_draws_in_one_who_has_stepped_out_and_back() {
+    let orders = [KILL, "2 B go = 'yard'", "2 B go = 'hall'"];
+    let content = "kinds.tiger = { size = 9000, special_percent = 0 }";
+    let fight = play(9, content, &["A tiger", "B dummy"], &orders);
+    assert_eq!((fight.count("B fights back"), fight.count("A hits")), (2, 0));
+}

@@ -55,9 +55,9 @@ fn the_round_breaks_off_when_the_enemy_dies() {
 
 #[test]
 fn fighting_spends_fatigue_and_then_hit_points() {
-    let fight = beat(9, "fatigue = 3, health = 2", &[]);
-    assert_eq!(fight.when("A is hurt by exhaustion"), [4, 5]);
-    assert_eq!((fight.when("A dies"), fight.count("has finished")), (vec![5], 0));
+    let fight = beat(9, "fatigue = 3, health = 3", &[]);
+    assert_eq!(fight.when("A is hurt by exhaustion"), [4, 5, 6]);
+    assert_eq!((fight.when("A dies"), fight.count("has finished")), (vec![6], 0));
 }
 
 #[test]

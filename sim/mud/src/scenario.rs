@@ -19,10 +19,7 @@ type Name = Spanned<String>;
 type Loaded<T> = Result<T, ScenarioError>;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "game")]
-    _game: String,
     seed: Option<u64>,
     heartbeats: u32,
     #[serde(default)]
@@ -37,7 +34,6 @@ struct File {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct RoomRow {
     name: Name,
     #[serde(default)]
@@ -45,7 +41,6 @@ struct RoomRow {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct BeingRow {
     name: Name,
     kind: Name,
@@ -63,7 +58,6 @@ struct BeingRow {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Order {
     heartbeat: Spanned<u32>,
     who: Name,

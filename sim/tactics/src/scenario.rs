@@ -19,10 +19,7 @@ type Name = Spanned<String>;
 type Loaded<T> = Result<T, ScenarioError>;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "game")]
-    _game: String,
     seed: Option<u64>,
     ticks: u32,
     map: Map,
@@ -36,14 +33,12 @@ struct File {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Map {
     width: Spanned<i32>,
     height: Spanned<i32>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct SideRow {
     name: Name,
     #[serde(default)]
@@ -51,7 +46,6 @@ struct SideRow {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct FormationRow {
     name: Name,
     side: Name,
@@ -61,7 +55,6 @@ struct FormationRow {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Order {
     tick: Spanned<u32>,
     formation: Option<Name>,

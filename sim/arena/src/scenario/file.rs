@@ -13,10 +13,7 @@ pub(super) type Number = Spanned<Decimal>;
 pub(super) type Pair = Spanned<[Decimal; 2]>;
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct File {
-    #[serde(rename = "game")]
-    _game: String,
     pub(super) seed: Option<u64>,
     pub(super) seconds: Number,
     pub(super) map: Map,
@@ -36,21 +33,18 @@ pub(super) struct File {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Map {
     pub(super) width: Number,
     pub(super) height: Number,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct WallRow {
     pub(super) at: Pair,
     pub(super) size: Pair,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct FighterRow {
     pub(super) name: Name,
     pub(super) kind: Name,
@@ -66,7 +60,6 @@ pub(super) struct FighterRow {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Order {
     pub(super) second: Option<Number>,
     pub(super) tick: Option<std::num::NonZeroU32>,
@@ -83,7 +76,6 @@ pub(super) struct Order {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Equip {
     pub(super) hand: Hand,
     pub(super) weapon: Option<Name>,

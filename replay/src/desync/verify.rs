@@ -1,7 +1,5 @@
 //! Plays a replay with this build, and diagnoses a mismatch against the states in the file.
 
-use serde::de::IgnoredAny;
-
 use super::examine::{Effort, Examined, Parting, examine, name_unordered, unsteady_report};
 use super::first_pass::Fault;
 use super::local::Manner;
@@ -124,7 +122,7 @@ pub fn verify(game: &dyn AnyGame, replay: &Replay, options: VerifyOptions) -> Re
 
 fn check_stored_states(replay: &Replay) -> Result<()> {
     for tick in replay.stored_ticks(..) {
-        replay.stored_state(tick)?.map(|state| state.read::<IgnoredAny>()).transpose()?;
+        replay.stored_state(tick)?.map(|state| state.value()).transpose()?;
     }
     Ok(())
 }

@@ -1,12 +1,17 @@
 //! Reads stored bytes into today's types by the names in their shape, so that a file outlives new
 //! variants, defaulted fields, reordering and wider integers.
+//!
+//! Whatever is generic here is compiled again for each of a game's types, so each method makes
+//! one call to its visitor and leaves the rest to plain functions.
 
 use std::sync::Arc;
 
 use serde::de::value::StrDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
-use super::cursor::{Cursor, Fault};
+use super::Value;
+use super::cursor::Cursor;
+use super::fault::Fault;
 use super::shape::{Node, NodeId, Shape};
 
 /// Deserializes the value that `cursor` is at, whose shape is the node `id`.
@@ -21,74 +26,105 @@ impl<'a, 'de> ByName<'a, 'de> {
         ByName { shape: self.shape, cursor: self.cursor, id }
     }
 
-    /// Hands the visitor whatever is stored; it decides whether that will do.
-    fn stored<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Fault> {
-        let cursor = &mut *self.cursor;
-        match self.shape.node(self.id) {
-            Node::Unseen => Err(Fault::unseen()),
-            Node::Unit => visitor.visit_unit(),
-            Node::Bool => visitor.visit_bool(cursor.take()?),
-            Node::U8 => visitor.visit_u8(cursor.take()?),
-            Node::U16 => visitor.visit_u16(cursor.take()?),
-            Node::U32 => visitor.visit_u32(cursor.take()?),
-            Node::U64 => visitor.visit_u64(cursor.take()?),
-            Node::U128 => visitor.visit_u128(cursor.take()?),
-            Node::I8 => visitor.visit_i8(cursor.take()?),
-            Node::I16 => visitor.visit_i16(cursor.take()?),
-            Node::I32 => visitor.visit_i32(cursor.take()?),
-            Node::I64 => visitor.visit_i64(cursor.take()?),
-            Node::I128 => visitor.visit_i128(cursor.take()?),
-            Node::F32 => visitor.visit_f32(cursor.take()?),
-            Node::F64 => visitor.visit_f64(cursor.take()?),
-            Node::Char => visitor.visit_char(cursor.take()?),
-            Node::Text => visitor.visit_borrowed_str(cursor.take()?),
-            Node::Bytes => visitor.visit_borrowed_bytes(cursor.take()?),
-            Node::Option(inner) => match cursor.take()? {
-                true => visitor.visit_some(self.at(*inner)),
-                false => visitor.visit_none(),
-            },
-            Node::List(item) => {
-                let length = cursor.length()?;
-                self.items(std::iter::repeat_n(*item, length), visitor)
-            }
-            Node::Tuple(items) => {
-                cursor.count(items.len() as u64)?;
-                self.items(items.iter().copied(), visitor)
-            }
-            Node::Map(key, value) => {
-                let left = cursor.length()?;
-                visitor.visit_map(Entries { reader: self, key: *key, value: *value, left })
-            }
-            Node::Struct(fields) => {
-                cursor.count(fields.len() as u64)?;
-                visitor.visit_map(Fields { reader: self, fields })
-            }
-            Node::Enum(variants) => {
-                let variant = cursor.variant(variants)?;
-                visitor
-                    .visit_enum(Chosen { name: &variant.name, payload: self.at(variant.payload) })
-            }
+    fn node(&self) -> &'a Node {
+        self.shape.node(self.id)
+    }
+
+    fn value(self) -> Result<Value, Fault> {
+        Value::decode(self.shape, self.id, self.cursor)
+    }
+
+    /// The error for when what is stored is not `wanted`.
+    fn not(self, wanted: &str) -> Fault {
+        self.value().map_or_else(|fault| fault, |stored| mismatch(&stored, wanted))
+    }
+
+    fn integer<T: TryFrom<i128> + TryFrom<u128>>(self) -> Result<T, Fault> {
+        let stored = self.value()?;
+        let number = match stored {
+            Value::Int(number) => T::try_from(number).ok(),
+            Value::Huge(number) => T::try_from(number).ok(),
+            _ => None,
+        };
+        number.ok_or_else(|| mismatch(&stored, std::any::type_name::<T>()))
+    }
+
+    fn primitive<T: de::Deserialize<'de>>(
+        self,
+        stored_as: &[Node],
+        wanted: &str,
+    ) -> Result<T, Fault> {
+        if stored_as.contains(self.node()) { self.cursor.take() } else { Err(self.not(wanted)) }
+    }
+
+    fn bytes(self) -> Result<&'de [u8], Fault> {
+        match self.node() {
+            Node::List(item) if *self.shape.node(*item) == Node::U8 => self.cursor.take(),
+            _ => self.primitive(&[Node::Bytes, Node::Text], "bytes"),
         }
     }
 
-    fn items<V: Visitor<'de>>(
-        self,
-        ids: impl ExactSizeIterator<Item = NodeId>,
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        let mut items = Items { reader: self, ids };
-        let value = visitor.visit_seq(&mut items)?;
-        match items.ids.len() {
-            0 => Ok(value),
-            extra => Err(Fault(format!("it has {extra} more items than its type takes"))),
-        }
+    /// A value that was not an option when it was stored is `Some`.
+    fn option(mut self) -> Result<Option<Self>, Fault> {
+        let Node::Option(inner) = *self.node() else { return Ok(Some(self)) };
+        self.id = inner;
+        Ok(self.cursor.take::<bool>()?.then_some(self))
+    }
+
+    fn items(self) -> Result<Items<'a, 'de>, Fault> {
+        let (ids, length) = match self.node() {
+            // Bytes need no counting, as the input's end stops them.
+            Node::List(item) if *self.shape.node(*item) == Node::U8 => {
+                (std::slice::from_ref(item), self.cursor.take()?)
+            }
+            Node::List(item) => (std::slice::from_ref(item), self.cursor.length()?),
+            Node::Tuple(items) => (items.as_slice(), self.cursor.count(items.len())?),
+            _ => return Err(self.not("a sequence")),
+        };
+        Ok(Items { reader: self, ids, length, index: 0 })
+    }
+
+    fn entries(self) -> Result<Entries<'a, 'de>, Fault> {
+        let Node::Map(key, value) = *self.node() else { return Err(self.not("a map")) };
+        Ok(Entries { left: self.cursor.length()?, reader: self, key, value })
+    }
+
+    fn fields(self) -> Result<Fields<'a, 'de>, Fault> {
+        let fields = match self.node() {
+            Node::Struct(fields) => fields.as_slice(),
+            // A unit variant that has since gained defaulted fields.
+            Node::Unit => &[],
+            _ => return Err(self.not("a struct")),
+        };
+        self.cursor.count(fields.len())?;
+        Ok(Fields { reader: self, fields })
+    }
+
+    fn variant(mut self) -> Result<Chosen<'a, 'de>, Fault> {
+        let Node::Enum(variants) = self.node() else { return Err(self.not("an enum")) };
+        let variant = self.cursor.variant(variants)?;
+        self.id = variant.payload;
+        Ok(Chosen { name: &variant.name, payload: self })
     }
 }
 
-macro_rules! as_stored {
-    ($($method:ident($($type:ty),*))*) => {$(
+fn mismatch(stored: &Value, wanted: &str) -> Fault {
+    let stored: String = stored.to_string().chars().take(60).collect();
+    Fault::new(format!("it was stored as `{stored}`, and is now {wanted}"))
+}
+
+macro_rules! integers {
+    ($($method:ident => $visit:ident,)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+            visitor.$visit(self.integer()?)
+        }
+    )*};
+}
+
+macro_rules! same_as {
+    ($($method:ident($($type:ty),*) => $other:ident,)*) => {$(
         fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value, Fault> {
-            self.stored(visitor)
+            self.$other(visitor)
         }
     )*};
 }
@@ -96,15 +132,26 @@ macro_rules! as_stored {
 impl<'de> Deserializer<'de> for ByName<'_, 'de> {
     type Error = Fault;
 
-    as_stored! {
-        deserialize_bool() deserialize_char() deserialize_f32() deserialize_f64()
-        deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
-        deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
-        deserialize_str() deserialize_string() deserialize_bytes() deserialize_byte_buf()
-        deserialize_unit() deserialize_unit_struct(&'static str)
-        deserialize_seq() deserialize_tuple(usize) deserialize_tuple_struct(&'static str, usize)
-        deserialize_map() deserialize_enum(&'static str, &'static [&'static str])
-        deserialize_identifier() deserialize_ignored_any()
+    integers! {
+        deserialize_u8 => visit_u8,
+        deserialize_u16 => visit_u16,
+        deserialize_u32 => visit_u32,
+        deserialize_u64 => visit_u64,
+        deserialize_u128 => visit_u128,
+        deserialize_i8 => visit_i8,
+        deserialize_i16 => visit_i16,
+        deserialize_i32 => visit_i32,
+        deserialize_i64 => visit_i64,
+        deserialize_i128 => visit_i128,
+    }
+
+    same_as! {
+        deserialize_string() => deserialize_str,
+        deserialize_identifier() => deserialize_str,
+        deserialize_byte_buf() => deserialize_bytes,
+        deserialize_unit_struct(&'static str) => deserialize_unit,
+        deserialize_tuple(usize) => deserialize_seq,
+        deserialize_tuple_struct(&'static str, usize) => deserialize_seq,
     }
 
     fn is_human_readable(&self) -> bool {
@@ -114,17 +161,53 @@ impl<'de> Deserializer<'de> for ByName<'_, 'de> {
     /// The shape could answer this for one variant, but not once a second one is written.
     /// Refusing now finds the type at tick 0 rather than in a player's match.
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Fault> {
-        Err(Fault(
+        Err(Fault::new(
             "its type works out what it is from the data, as `#[serde(untagged)]`, \
-             `#[serde(tag)]` and `serde_json::Value` do; use serde's default enum form"
-                .to_owned(),
+             `#[serde(tag)]` and `serde_json::Value` do; use serde's default enum form",
         ))
     }
 
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.value()?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_bool(self.primitive(&[Node::Bool], "bool")?)
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f32(self.primitive(&[Node::F32], "f32")?)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_f64(match self.node() {
+            Node::F32 => self.cursor.take::<f32>()?.into(),
+            _ => self.primitive(&[Node::F64], "f64")?,
+        })
+    }
+
+    fn deserialize_char<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_char(self.primitive(&[Node::Char], "char")?)
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_borrowed_str(self.primitive(&[Node::Text, Node::Char], "a string")?)
+    }
+
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_borrowed_bytes(self.bytes()?)
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.primitive::<()>(&[Node::Unit], "empty")?;
+        visitor.visit_unit()
+    }
+
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.shape.node(self.id) {
-            Node::Option(_) => self.stored(visitor),
-            _ => visitor.visit_some(self),
+        match self.option()? {
+            Some(inner) => visitor.visit_some(inner),
+            None => visitor.visit_none(),
         }
     }
 
@@ -136,37 +219,74 @@ impl<'de> Deserializer<'de> for ByName<'_, 'de> {
         visitor.visit_newtype_struct(self)
     }
 
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let mut items = self.items()?;
+        let value = visitor.visit_seq(&mut items)?;
+        items.finish().map(|()| value)
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_map(self.entries()?)
+    }
+
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        match self.shape.node(self.id) {
-            // A unit variant that has since gained defaulted fields.
-            Node::Unit => visitor.visit_map(Fields { reader: self, fields: &[] }),
-            _ => self.stored(visitor),
+        visitor.visit_map(self.fields()?)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        _: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        visitor.visit_enum(self.variant()?)
+    }
+}
+
+/// A list, whose one id serves every item, or a tuple.
+struct Items<'a, 'de> {
+    reader: ByName<'a, 'de>,
+    ids: &'a [NodeId],
+    length: usize,
+    index: usize,
+}
+
+impl<'de> Items<'_, 'de> {
+    fn next(&mut self) -> Option<(usize, ByName<'_, 'de>)> {
+        let index = Some(self.index).filter(|index| *index < self.length)?;
+        self.index += 1;
+        Some((index, self.reader.at(self.ids[index.min(self.ids.len() - 1)])))
+    }
+
+    fn finish(self) -> Result<(), Fault> {
+        match self.length - self.index {
+            0 => Ok(()),
+            extra => Err(Fault::new(format!("it has {extra} more items than its type takes"))),
         }
     }
 }
 
-struct Items<'a, 'de, I> {
-    reader: ByName<'a, 'de>,
-    ids: I,
-}
-
-impl<'de, I: ExactSizeIterator<Item = NodeId>> de::SeqAccess<'de> for Items<'_, 'de, I> {
+impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
     type Error = Fault;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        self.ids.next().map(|id| seed.deserialize(self.reader.at(id))).transpose()
+        let Some((index, item)) = self.next() else { return Ok(None) };
+        match seed.deserialize(item) {
+            Ok(value) => Ok(Some(value)),
+            Err(fault) => Err(fault.at_index(index)),
+        }
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.ids.len())
+        Some(self.length - self.index)
     }
 }
 
@@ -190,7 +310,7 @@ impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self.reader.at(self.value))
+        seed.deserialize(self.reader.at(self.value)).map_err(Fault::in_any_row)
     }
 }
 
@@ -206,15 +326,13 @@ impl<'de> de::MapAccess<'de> for Fields<'_, 'de> {
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        self.fields
-            .first()
-            .map(|(name, _)| seed.deserialize(StrDeserializer::new(name)))
-            .transpose()
+        let Some((name, _)) = self.fields.first() else { return Ok(None) };
+        seed.deserialize(StrDeserializer::new(name)).map(Some)
     }
 
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        let (_, id) = self.fields.split_off_first().ok_or_else(Fault::unseen)?;
-        seed.deserialize(self.reader.at(*id))
+        let Some((name, id)) = self.fields.split_off_first() else { return Err(Fault::unseen()) };
+        Fault::under(name, seed.deserialize(self.reader.at(*id)))
     }
 }
 
@@ -223,38 +341,35 @@ struct Chosen<'a, 'de> {
     payload: ByName<'a, 'de>,
 }
 
-impl<'a, 'de> de::EnumAccess<'de> for Chosen<'a, 'de> {
+impl<'de> de::EnumAccess<'de> for Chosen<'_, 'de> {
     type Error = Fault;
-    type Variant = ByName<'a, 'de>;
+    type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(
-        self,
-        seed: S,
-    ) -> Result<(S::Value, Self::Variant), Fault> {
-        Ok((seed.deserialize(StrDeserializer::<Fault>::new(self.name))?, self.payload))
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(StrDeserializer::<Fault>::new(self.name))?, self))
     }
 }
 
-impl<'de> de::VariantAccess<'de> for ByName<'_, 'de> {
+impl<'de> de::VariantAccess<'de> for Chosen<'_, 'de> {
     type Error = Fault;
 
     fn unit_variant(self) -> Result<(), Fault> {
-        de::Deserialize::deserialize(self)
+        Fault::under(self.name, de::Deserialize::deserialize(self.payload))
     }
 
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self)
+        Fault::under(self.name, seed.deserialize(self.payload))
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
-        self.stored(visitor)
+        Fault::under(self.name, self.payload.deserialize_seq(visitor))
     }
 
     fn struct_variant<V: Visitor<'de>>(
         self,
-        fields: &'static [&'static str],
+        _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.deserialize_struct("", fields, visitor)
+        Fault::under(self.name, self.payload.deserialize_struct("", &[], visitor))
     }
 }

@@ -1,29 +1,12 @@
 //! Steps through untrusted postcard bytes, within bounds.
 
-use std::fmt;
-
 use serde::Deserialize;
 
+use super::fault::Fault;
 use super::shape::Variant;
 
 /// The most parts that one value may have. Decoded, each takes some 50 bytes.
 const MAX_PARTS: u64 = 1 << 25;
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct Fault(pub(super) String);
-
-impl serde::de::Error for Fault {
-    fn custom<T: fmt::Display>(cause: T) -> Self {
-        Self(cause.to_string())
-    }
-}
-
-impl Fault {
-    pub(super) fn unseen() -> Self {
-        Self("its shape was never recorded".to_owned())
-    }
-}
 
 pub(super) struct Cursor<'de> {
     rest: &'de [u8],
@@ -39,7 +22,7 @@ impl<'de> Cursor<'de> {
     /// Reads a primitive.
     pub(super) fn take<T: Deserialize<'de>>(&mut self) -> Result<T, Fault> {
         let (value, rest) = postcard::take_from_bytes(self.rest)
-            .map_err(|error| Fault(format!("its bytes do not fit its shape ({error})")))?;
+            .map_err(|error| Fault::new(format!("its bytes do not fit its shape ({error})")))?;
         self.rest = rest;
         Ok(value)
     }
@@ -47,16 +30,17 @@ impl<'de> Cursor<'de> {
     /// Reads the length of a list or map, and counts its entries against the limit.
     pub(super) fn length(&mut self) -> Result<usize, Fault> {
         let length: u64 = self.take()?;
-        self.count(length)?;
-        Ok(length as usize)
+        self.count(usize::try_from(length).unwrap_or(usize::MAX))
     }
 
     /// Counts the fields of a tuple or struct against the limit.
-    pub(super) fn count(&mut self, parts: u64) -> Result<(), Fault> {
-        self.parts_left = self.parts_left.checked_sub(parts).ok_or_else(|| {
-            Fault(format!("it is past the limit of {MAX_PARTS} parts, or of 256 for each byte"))
+    pub(super) fn count(&mut self, parts: usize) -> Result<usize, Fault> {
+        self.parts_left = self.parts_left.checked_sub(parts as u64).ok_or_else(|| {
+            Fault::new(format!(
+                "it is past the limit of {MAX_PARTS} parts, or of 256 for each byte"
+            ))
         })?;
-        Ok(())
+        Ok(parts)
     }
 
     pub(super) fn variant<'s>(&mut self, variants: &'s [Variant]) -> Result<&'s Variant, Fault> {
@@ -69,7 +53,7 @@ impl<'de> Cursor<'de> {
     pub(super) fn finish(self) -> Result<(), Fault> {
         match self.rest.len() {
             0 => Ok(()),
-            extra => Err(Fault(format!("{extra} bytes are left over after it"))),
+            extra => Err(Fault::new(format!("{extra} bytes are left over after it"))),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod by_name;
 mod cursor;
+mod fault;
 mod hash;
 mod packed;
 mod shape;

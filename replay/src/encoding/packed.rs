@@ -6,7 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::by_name::ByName;
-use super::cursor::{Cursor, Fault};
+use super::cursor::Cursor;
+use super::fault::Fault;
 use super::{Shape, StateHash, Value, encode_into};
 use crate::{Error, Result};
 
@@ -41,24 +42,15 @@ impl Packed {
         let value = Value::decode(&self.shape, 0, &mut cursor);
         value
             .and_then(|value| cursor.finish().map(|()| value))
-            .map_err(|fault| self.unreadable("", fault))
+            .map_err(|fault| self.unreadable(fault))
     }
 
     /// Reads it as `T` by the names of fields and variants, so `T` may have changed since.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
         let mut cursor = Cursor::new(&self.bytes);
         let reader = ByName { shape: &self.shape, cursor: &mut cursor, id: 0 };
-        let value = serde_path_to_error::deserialize(reader).map_err(|error| {
-            let path = error.path().to_string();
-            let path = match path.as_str() {
-                "." => String::new(),
-                _ if path.starts_with('[') => path,
-                _ => format!(".{path}"),
-            };
-            self.unreadable(&path, error.into_inner())
-        })?;
-        cursor.finish().map_err(|fault| self.unreadable("", fault))?;
-        Ok(value)
+        let value = T::deserialize(reader).and_then(|value| cursor.finish().map(|()| value));
+        value.map_err(|fault| self.unreadable(fault))
     }
 
     /// Makes sure, before it is stored, that it can be read as `T` again.
@@ -70,8 +62,9 @@ impl Packed {
         }
     }
 
-    fn unreadable(&self, path: &str, Fault(cause): Fault) -> Error {
-        Error::Unreadable { path: format!("{}{path}", self.root), cause }
+    fn unreadable(&self, fault: Fault) -> Error {
+        let (path, cause) = fault.locate(self.root);
+        Error::Unreadable { path, cause }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Learns a shape by watching values serialize, so that types need no derive but serde's.
 
-use std::fmt;
 use std::mem::discriminant;
 
 use serde::Serialize;
 use serde::ser::{self, Serializer};
 
+use super::fault::Fault;
 use super::shape::{MAX_DEPTH, Node, NodeId, Shape, Variant};
 use crate::Error;
 
@@ -17,40 +17,19 @@ impl Shape {
         value: &T,
     ) -> Result<bool, Error> {
         let mut growth = Growth { nodes: &mut self.nodes, grew: false };
-        match value.serialize(Tracer { growth: &mut growth, id: 0, depth: 0 }) {
-            Ok(()) => Ok(growth.grew),
-            Err(Fault { path, cause }) => {
-                Err(Error::Unstorable { path: root.to_owned() + &path, cause })
-            }
-        }
+        value.serialize(Tracer { growth: &mut growth, id: 0, depth: 0 }).map_err(|fault| {
+            let (path, cause) = fault.locate(root);
+            Error::Unstorable { path, cause }
+        })?;
+        Ok(growth.grew)
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("{cause}")]
-struct Fault {
-    path: String,
-    cause: String,
-}
-
-impl Fault {
-    fn within(mut self, step: impl fmt::Display) -> Self {
-        self.path = format!("{step}{}", self.path);
-        self
-    }
-
-    fn changing() -> Self {
-        ser::Error::custom(
-            "it writes a different layout from one value to the next, as `#[serde(untagged)]` \
-             and `#[serde(tag)]` enums do; use serde's default enum form",
-        )
-    }
-}
-
-impl ser::Error for Fault {
-    fn custom<T: fmt::Display>(cause: T) -> Self {
-        Self { path: String::new(), cause: cause.to_string() }
-    }
+fn changing() -> Fault {
+    Fault::new(
+        "it writes a different layout from one value to the next, as `#[serde(untagged)]` and \
+         `#[serde(tag)]` enums do; use serde's default enum form",
+    )
 }
 
 type Traced<T = ()> = Result<T, Fault>;
@@ -74,7 +53,7 @@ impl<'a, 'n> Tracer<'a, 'n> {
 
     fn add_child(&mut self) -> Traced<NodeId> {
         if self.depth == MAX_DEPTH {
-            return Err(ser::Error::custom(format!("it nests past the limit of {MAX_DEPTH}")));
+            return Err(Fault::new(format!("it nests past the limit of {MAX_DEPTH}")));
         }
         let id = NodeId::try_from(self.growth.nodes.len()).map_err(ser::Error::custom)?;
         self.growth.nodes.push(Node::Unseen);
@@ -98,14 +77,14 @@ impl<'a, 'n> Tracer<'a, 'n> {
 
     fn leaf(mut self, node: Node) -> Traced {
         self.settle(|_| Ok(node.clone()))?;
-        if *self.node() == node { Ok(()) } else { Err(Fault::changing()) }
+        if *self.node() == node { Ok(()) } else { Err(changing()) }
     }
 
     fn option(&mut self) -> Traced<NodeId> {
         self.settle(|tracer| tracer.add_child().map(Node::Option))?;
         match *self.node() {
             Node::Option(inner) => Ok(inner),
-            _ => Err(Fault::changing()),
+            _ => Err(changing()),
         }
     }
 
@@ -113,7 +92,7 @@ impl<'a, 'n> Tracer<'a, 'n> {
         let kind = discriminant(&empty);
         let first_value = self.settle(|_| Ok(empty))?;
         if discriminant(self.node()) != kind {
-            return Err(Fault::changing());
+            return Err(changing());
         }
         Ok(Fields { tracer: self, variant, first_value, count: 0 })
     }
@@ -121,10 +100,10 @@ impl<'a, 'n> Tracer<'a, 'n> {
     /// The tracer for a variant's payload.
     fn variant(mut self, index: u32, name: &'static str) -> Traced<Self> {
         self.settle(|_| Ok(Node::Enum(Vec::new())))?;
-        let Node::Enum(variants) = self.node() else { return Err(Fault::changing()) };
+        let Node::Enum(variants) = self.node() else { return Err(changing()) };
         let payload = match variants.binary_search_by_key(&index, |variant| variant.index) {
             Ok(known) if *variants[known].name == *name => variants[known].payload,
-            Ok(_) => return Err(Fault::changing()),
+            Ok(_) => return Err(changing()),
             Err(place) => {
                 let payload = self.add_child()?;
                 if let Node::Enum(variants) = self.node() {
@@ -208,29 +187,27 @@ impl<'a, 'n> Serializer for Tracer<'a, 'n> {
         name: &'static str,
         value: &T,
     ) -> Traced {
-        value
-            .serialize(self.variant(index, name)?)
-            .map_err(|fault| fault.within(format!(".{name}")))
+        Fault::under(name, value.serialize(self.variant(index, name)?))
     }
 
     fn serialize_seq(mut self, length: Option<usize>) -> Traced<Items<'a, 'n>> {
         if length.is_none() {
-            return Err(ser::Error::custom("it is a sequence that does not know its length"));
+            return Err(Fault::new("it is a sequence that does not know its length"));
         }
         self.settle(|tracer| tracer.add_child().map(Node::List))?;
-        let Node::List(item) = *self.node() else { return Err(Fault::changing()) };
+        let Node::List(item) = *self.node() else { return Err(changing()) };
         Ok(Items { tracer: self, key: item, item })
     }
 
     fn serialize_map(mut self, length: Option<usize>) -> Traced<Items<'a, 'n>> {
         if length.is_none() {
-            return Err(ser::Error::custom(
+            return Err(Fault::new(
                 "it is a map that does not know its length, as `#[serde(flatten)]` makes; \
                  remove the attribute",
             ));
         }
         self.settle(|tracer| Ok(Node::Map(tracer.add_child()?, tracer.add_child()?)))?;
-        let Node::Map(key, item) = *self.node() else { return Err(Fault::changing()) };
+        let Node::Map(key, item) = *self.node() else { return Err(changing()) };
         Ok(Items { tracer: self, key, item })
     }
 
@@ -276,7 +253,7 @@ struct Items<'a, 'n> {
 
 impl Items<'_, '_> {
     fn trace<T: Serialize + ?Sized>(&mut self, id: NodeId, value: &T) -> Traced {
-        value.serialize(self.tracer.child(id)).map_err(|fault| fault.within("[]"))
+        value.serialize(self.tracer.child(id)).map_err(Fault::in_any_row)
     }
 }
 
@@ -320,6 +297,12 @@ struct Fields<'a, 'n> {
 
 impl Fields<'_, '_> {
     fn field<T: Serialize + ?Sized>(&mut self, name: Option<&'static str>, value: &T) -> Traced {
+        let id = self.next_id(name)?;
+        let traced = value.serialize(self.tracer.child(id));
+        self.in_last_field(name, traced)
+    }
+
+    fn next_id(&mut self, name: Option<&'static str>) -> Traced<NodeId> {
         let index = self.count;
         self.count += 1;
         if self.first_value {
@@ -337,20 +320,23 @@ impl Fields<'_, '_> {
             Node::Tuple(items) => items.get(index).copied(),
             _ => None,
         };
-        let id = id.ok_or_else(|| self.in_variant(Fault::changing()))?;
-        value.serialize(self.tracer.child(id)).map_err(|fault| {
+        id.ok_or_else(|| self.in_variant(changing()))
+    }
+
+    fn in_last_field(&self, name: Option<&'static str>, traced: Traced) -> Traced {
+        traced.map_err(|fault| {
             self.in_variant(match name {
-                Some(name) => fault.within(format!(".{name}")),
-                None => fault.within(format!("[{index}]")),
+                Some(name) => fault.in_field(name),
+                None => fault.at_index(self.count - 1),
             })
         })
     }
 
     fn skipped(&self, name: &'static str) -> Traced {
-        let fault: Fault = ser::Error::custom(
+        let fault = Fault::new(
             "`#[serde(skip_serializing_if)]` leaves no trace in the bytes; remove the attribute",
         );
-        Err(self.in_variant(fault.within(format!(".{name}"))))
+        Err(self.in_variant(fault.in_field(name)))
     }
 
     fn finish(mut self) -> Traced {
@@ -359,12 +345,12 @@ impl Fields<'_, '_> {
             Node::Tuple(items) => items.len(),
             _ => 0,
         };
-        if self.count == expected { Ok(()) } else { Err(self.in_variant(Fault::changing())) }
+        if self.count == expected { Ok(()) } else { Err(self.in_variant(changing())) }
     }
 
     fn in_variant(&self, fault: Fault) -> Fault {
         match self.variant {
-            Some(name) => fault.within(format!(".{name}")),
+            Some(name) => fault.in_field(name),
             None => fault,
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::cursor::{Cursor, Fault};
+use super::cursor::Cursor;
+use super::fault::Fault;
 use super::shape::{Node, NodeId, Shape};
 
 /// Any setup, command or state. It serializes, and prints, as the JSON of the original type.
@@ -98,7 +99,7 @@ impl Value {
                 Self::Bytes(items.iter().map(|_| cursor.take()).collect::<Result<_, _>>()?)
             }
             Node::Tuple(items) => {
-                cursor.count(items.len() as u64)?;
+                cursor.count(items.len())?;
                 let items = items.iter().map(|item| Self::decode(shape, *item, cursor));
                 Self::Tuple(items.collect::<Result<_, _>>()?)
             }
@@ -109,7 +110,7 @@ impl Value {
                 Self::Map(entries.collect::<Result<_, Fault>>()?)
             }
             Node::Struct(names) => {
-                cursor.count(names.len() as u64)?;
+                cursor.count(names.len())?;
                 let mut fields = Vec::with_capacity(names.len());
                 for (name, id) in names {
                     fields.push((name.clone(), Self::decode(shape, *id, cursor)?));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::de::{Error, Visitor};
+use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 const ONE: i64 = 1_000_000;
@@ -41,32 +41,11 @@ impl fmt::Display for Decimal {
 
 impl<'de> Deserialize<'de> for Decimal {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_f64(DecimalVisitor)
-    }
-}
-
-struct DecimalVisitor;
-
-impl Visitor<'_> for DecimalVisitor {
-    type Value = Decimal;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a number")
-    }
-
-    fn visit_i64<E: Error>(self, number: i64) -> Result<Decimal, E> {
-        self.visit_f64(number as f64)
-    }
-
-    fn visit_u64<E: Error>(self, number: u64) -> Result<Decimal, E> {
-        self.visit_f64(number as f64)
-    }
-
-    fn visit_f64<E: Error>(self, number: f64) -> Result<Decimal, E> {
+        let number = f64::deserialize(deserializer)?;
         if number.abs() <= LARGEST as f64 {
-            Ok(Decimal { millionths: (number * ONE as f64).round() as i64 })
+            Ok(Self { millionths: (number * ONE as f64).round() as i64 })
         } else {
-            Err(E::custom(format!("{number:?} is past the limit of ±{LARGEST} for a number")))
+            Err(Error::custom(format!("{number:?} is past the limit of ±{LARGEST} for a number")))
         }
     }
 }

@@ -2,15 +2,19 @@
 //!
 //! The `toml` crate's own deserializer takes `[1, 2, 3]` for a pair, which turns a decimal comma
 //! into another place on the map, and it knows no near misses.
+//!
+//! Whatever is generic here is compiled again for each of a game's types, so each method makes
+//! one call to its visitor and leaves the rest to plain functions.
 
 use std::fmt;
 use std::ops::Range;
 
+use serde::Deserialize;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
 use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
 use serde_spanned::de::{SpannedDeserializer, is_spanned};
 use toml::Spanned;
-use toml::de::{DeTable, DeValue, ValueDeserializer};
+use toml::de::{DeValue, ValueDeserializer};
 
 use super::names::{same_name, unknown_name};
 
@@ -18,120 +22,216 @@ use super::names::{same_name, unknown_name};
 pub(super) const GAME_KEY: &str = "game";
 
 #[derive(Debug, thiserror::Error)]
-#[error("{message}")]
-pub(super) struct Fault {
-    /// Set by the innermost value that the fault passes through.
-    pub(super) span: Option<Range<usize>>,
-    pub(super) message: String,
+#[error("{}", .0.1)]
+pub(super) struct Fault(Box<(Option<Range<usize>>, String)>);
+
+impl Fault {
+    fn new(span: Option<Range<usize>>, message: String) -> Self {
+        Self(Box::new((span, message)))
+    }
+
+    /// Where it is, and its cause.
+    pub(super) fn into_parts(self) -> (Range<usize>, String) {
+        let (span, message) = *self.0;
+        (span.unwrap_or_default(), message)
+    }
 }
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self { span: None, message: message.to_string() }
+        Self::new(None, message.to_string())
     }
 
     fn missing_field(key: &'static str) -> Self {
-        Self::custom(format!("missing key `{key}`"))
+        Self::new(None, format!("missing key `{key}`"))
     }
 
     fn duplicate_field(key: &'static str) -> Self {
-        Self::custom(format!("`{key}` is written twice, in two spellings; use one"))
+        Self::new(None, format!("`{key}` is written twice, in two spellings; use one"))
     }
 }
 
-/// A value, and the key that it is under.
+/// A value, and the key that it is under. Without a value, it is the key itself that is read.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a, 'de> {
-    pub(super) key: &'a str,
-    pub(super) value: &'a Spanned<DeValue<'de>>,
+    key: &'a str,
+    value: Option<&'a DeValue<'de>>,
+    span: (usize, usize),
 }
 
+type Entries<'a, 'de> =
+    MapDeserializer<'de, std::vec::IntoIter<(Reader<'a, 'de>, Reader<'a, 'de>)>, Fault>;
+
 impl<'a, 'de> Reader<'a, 'de> {
-    fn locate<T>(self, read: Result<T, Fault>) -> Result<T, Fault> {
-        read.map_err(|fault| match (&fault.span, self.value.get_ref()) {
-            (Some(_), _) => fault,
-            (None, DeValue::Table(_)) => Fault { span: Some(self.value.span()), ..fault },
-            (None, _) => {
-                let message = format!("`{}`: {}", self.key, in_plain_words(&fault.message));
-                Fault { span: Some(self.value.span()), message }
+    pub(super) fn new(key: &'a str, value: &'a Spanned<DeValue<'de>>) -> Self {
+        Self { key, value: Some(value.get_ref()), span: (value.span().start, value.span().end) }
+    }
+
+    fn span(self) -> Range<usize> {
+        self.span.0..self.span.1
+    }
+
+    /// Gives a fault that has no place yet this value's.
+    fn place(self, fault: Fault) -> Fault {
+        match (*fault.0, self.value) {
+            ((Some(span), message), _) => Fault::new(Some(span), message),
+            ((None, message), None | Some(DeValue::Table(_))) => {
+                Fault::new(Some(self.span()), message)
             }
+            ((None, message), _) => {
+                Fault::new(Some(self.span()), format!("`{}`: {message}", self.key))
+            }
+        }
+    }
+
+    fn locate<T>(self, read: Result<T, Fault>) -> Result<T, Fault> {
+        match read {
+            Err(fault) => Err(self.place(fault)),
+            done => done,
+        }
+    }
+
+    fn not(self, wanted: &str) -> Fault {
+        let found = match self.value {
+            Some(DeValue::Integer(number)) => format!("`{number}`"),
+            Some(DeValue::Float(number)) => format!("`{number}`"),
+            Some(DeValue::Boolean(truth)) => format!("`{truth}`"),
+            Some(DeValue::Array(_)) => "a list".to_owned(),
+            Some(DeValue::Table(_)) => "a table".to_owned(),
+            Some(DeValue::Datetime(_)) => "a date".to_owned(),
+            Some(DeValue::String(_)) | None => "text in quotes".to_owned(),
+        };
+        Fault::new(Some(self.span()), format!("`{}`: expected {wanted}, found {found}", self.key))
+    }
+
+    fn leaf<T: Deserialize<'de>>(self, wanted: &str) -> Result<T, Fault> {
+        let value = self.value.filter(|value| !value.is_table() && !value.is_array());
+        let read = value.map(|value| {
+            T::deserialize(ValueDeserializer::from(Spanned::new(0..0, value.clone())))
+        });
+        read.and_then(Result::ok).ok_or_else(|| self.not(wanted))
+    }
+
+    fn integer<T: TryFrom<i128>>(self, least: i128, most: i128) -> Result<T, Fault> {
+        let number: i128 = self.leaf("a whole number")?;
+        T::try_from(number).map_err(|_| match number < least {
+            true => self.not(&format!("a whole number of at least {least}")),
+            false => self.not(&format!("a whole number of at most {most}")),
         })
     }
 
+    fn text(self) -> Result<&'a str, Fault> {
+        self.value.map_or(Some(self.key), DeValue::as_str).ok_or_else(|| self.not("text in quotes"))
+    }
+
+    fn items(self) -> Result<SeqDeserializer<std::vec::IntoIter<Self>, Fault>, Fault> {
+        let items = self
+            .value
+            .and_then(DeValue::as_array)
+            .ok_or_else(|| self.not("a list in [brackets]"))?;
+        let items: Vec<Self> = items.iter().map(|item| Self::new(self.key, item)).collect();
+        Ok(SeqDeserializer::new(items.into_iter()))
+    }
+
     /// The entries of a table, each key in the spelling that `known` has for it.
-    fn entries(
-        self,
-        table: &'a DeTable<'de>,
-        known: Option<&'static [&'static str]>,
-    ) -> Result<MapDeserializer<'de, std::vec::IntoIter<(Key, Self)>, Fault>, Fault> {
+    fn entries(self, known: Option<&'static [&'static str]>) -> Result<Entries<'a, 'de>, Fault> {
+        let table = self.value.and_then(DeValue::as_table).ok_or_else(|| self.not("a table"))?;
         let skips_game =
             self.key.is_empty() && known.is_some_and(|known| !known.contains(&GAME_KEY));
-        let entries =
-            table.iter().filter(|(key, _)| !(skips_game && same_name(key.get_ref(), GAME_KEY)));
-        let entries = entries.map(|(key, value)| {
-            let name = known.map_or(Ok(&**key.get_ref()), |known| {
-                spelt("key", key.get_ref(), key.span(), known)
-            })?;
-            Ok((
-                Key(Spanned::new(key.span(), DeValue::String(name.to_owned().into()))),
-                Self { key: name, value },
-            ))
-        });
-        Ok(MapDeserializer::new(entries.collect::<Result<Vec<_>, Fault>>()?.into_iter()))
+        let mut entries = Vec::new();
+        for (key, value) in table {
+            let mut key =
+                Self { key: key.get_ref(), value: None, span: (key.span().start, key.span().end) };
+            if !(skips_game && same_name(key.key, GAME_KEY)) {
+                key.key = known.map_or(Ok(key.key), |known| key.spelt("key", known))?;
+                entries.push((key, Self::new(key.key, value)));
+            }
+        }
+        Ok(MapDeserializer::new(entries.into_iter()))
+    }
+
+    fn spelt(self, what: &str, known: &'static [&'static str]) -> Result<&'static str, Fault> {
+        let name = self.text()?;
+        let exact = known.iter().find(|known| **known == name);
+        let found = exact.or_else(|| known.iter().find(|known| same_name(known, name)));
+        found.copied().ok_or_else(|| Fault::new(Some(self.span()), unknown_name(what, name, known)))
     }
 }
 
-fn spelt(
-    what: &str,
-    name: &str,
-    span: Range<usize>,
-    known: &'static [&'static str],
-) -> Result<&'static str, Fault> {
-    let found = known
-        .iter()
-        .find(|known| **known == name)
-        .or_else(|| known.iter().find(|known| same_name(known, name)));
-    found
-        .copied()
-        .ok_or_else(|| Fault { span: Some(span), message: unknown_name(what, name, known) })
+macro_rules! integers {
+    ($($method:ident => $visit:ident($type:ty),)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+            self.locate(visitor.$visit(self.integer(<$type>::MIN.into(), <$type>::MAX.into())?))
+        }
+    )*};
 }
 
-/// serde names Rust's types, which a scenario's author need not know.
-fn in_plain_words(message: &str) -> String {
-    let Some((found, expected)) = message.rsplit_once(", expected ") else {
-        return message.to_owned();
-    };
-    let expected = match expected {
-        "u8" => "a whole number from 0 to 255",
-        "u16" => "a whole number from 0 to 65535",
-        "u32" => "a whole number from 0 to 4294967295",
-        "u64" | "usize" => "a whole number that is not negative",
-        "i8" | "i16" | "i32" | "i64" => "a whole number",
-        "a nonzero u32" => "a whole number from 1",
-        other => other,
-    };
-    format!("{found}, expected {expected}")
+macro_rules! same_as {
+    ($($method:ident($($type:ty),*) => $other:ident,)*) => {$(
+        fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value, Fault> {
+            self.$other(visitor)
+        }
+    )*};
 }
 
 impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     type Error = Fault;
 
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
-        unit unit_struct seq tuple tuple_struct map identifier ignored_any
+    integers! {
+        deserialize_u8 => visit_u8(u8),
+        deserialize_u16 => visit_u16(u16),
+        deserialize_u32 => visit_u32(u32),
+        deserialize_u64 => visit_u64(u64),
+        deserialize_i8 => visit_i8(i8),
+        deserialize_i16 => visit_i16(i16),
+        deserialize_i32 => visit_i32(i32),
+        deserialize_i64 => visit_i64(i64),
+    }
+
+    same_as! {
+        deserialize_u128() => deserialize_u64,
+        deserialize_i128() => deserialize_i64,
+        deserialize_f32() => deserialize_f64,
+        deserialize_char() => deserialize_str,
+        deserialize_string() => deserialize_str,
+        deserialize_identifier() => deserialize_str,
+        deserialize_bytes() => deserialize_seq,
+        deserialize_byte_buf() => deserialize_seq,
+        deserialize_tuple(usize) => deserialize_seq,
+        deserialize_tuple_struct(&'static str, usize) => deserialize_seq,
+        deserialize_unit_struct(&'static str) => deserialize_unit,
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(match self.value.get_ref() {
-            DeValue::Table(table) => self.entries(table, None)?.deserialize_any(visitor),
-            DeValue::Array(items) => {
-                SeqDeserializer::new(items.iter().map(|value| Self { key: self.key, value }))
-                    .deserialize_any(visitor)
-            }
-            _ => ValueDeserializer::from(self.value.clone())
-                .deserialize_any(visitor)
-                .map_err(|error| de::Error::custom(error.message())),
-        })
+        match self.value {
+            Some(DeValue::Table(_)) => self.deserialize_map(visitor),
+            Some(DeValue::Array(_)) => self.deserialize_seq(visitor),
+            Some(DeValue::Integer(_)) => self.deserialize_i64(visitor),
+            Some(DeValue::Float(_)) => self.deserialize_f64(visitor),
+            Some(DeValue::Boolean(_)) => self.deserialize_bool(visitor),
+            _ => self.deserialize_str(visitor),
+        }
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.entries(Some(&[]))?;
+        visitor.visit_unit()
+    }
+
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.locate(visitor.visit_bool(self.leaf("`true` or `false`")?))
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.locate(visitor.visit_f64(self.leaf("a number")?))
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.locate(visitor.visit_str(self.text()?))
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -146,21 +246,24 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         self.locate(visitor.visit_newtype_struct(self))
     }
 
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.locate(self.items()?.deserialize_any(visitor))
+    }
+
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        self.locate(visitor.visit_map(self.entries(None)?))
+    }
+
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         name: &'static str,
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.locate(match self.value.get_ref() {
-            _ if is_spanned(name) => {
-                visitor.visit_map(SpannedDeserializer::new(self, self.value.span()))
-            }
-            DeValue::Table(table) => self.entries(table, Some(keys))?.deserialize_any(visitor),
-            other => {
-                Err(de::Error::custom(format!("expected a table, found {}", other.type_str())))
-            }
-        })
+        self.locate(visitor.visit_map(match is_spanned(name) {
+            true => Keyed::Spanned(SpannedDeserializer::new(self, self.span())),
+            false => Keyed::Table(self.entries(Some(keys))?),
+        }))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -169,13 +272,10 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.locate(match self.value.get_ref() {
-            DeValue::String(name) => visitor
-                .visit_enum(spelt(self.key, name, self.value.span(), names)?.into_deserializer()),
-            DeValue::Table(table) if table.len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(self.entries(table, Some(names))?))
-            }
-            _ => Err(de::Error::custom(format!("expected one of: {}", names.join(", ")))),
+        self.locate(match self.value.and_then(DeValue::as_table).map(|table| table.len()) {
+            Some(1) => visitor.visit_enum(MapAccessDeserializer::new(self.entries(Some(names))?)),
+            Some(_) => Err(self.not(&format!("exactly one of: {}", names.join(", ")))),
+            None => visitor.visit_enum(self.spelt(self.key, names)?.into_deserializer()),
         })
     }
 }
@@ -188,44 +288,29 @@ impl<'de> IntoDeserializer<'de, Fault> for Reader<'_, 'de> {
     }
 }
 
-/// A table's key, which can be read as a `Spanned<String>` too.
-struct Key(Spanned<DeValue<'static>>);
-
-impl<'de> Deserializer<'de> for Key {
-    type Error = Fault;
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf option
-        unit unit_struct newtype_struct seq tuple tuple_struct map identifier ignored_any
-    }
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        Reader { key: "key", value: &self.0 }.deserialize_any(visitor)
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        name: &'static str,
-        keys: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        Reader { key: "key", value: &self.0 }.deserialize_struct(name, keys, visitor)
-    }
-
-    fn deserialize_enum<V: Visitor<'de>>(
-        self,
-        name: &'static str,
-        names: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Fault> {
-        Reader { key: "key", value: &self.0 }.deserialize_enum(name, names, visitor)
-    }
+/// What a struct is read from. One type for both, so that each struct's visitor is compiled once.
+enum Keyed<'a, 'de> {
+    Table(Entries<'a, 'de>),
+    Spanned(SpannedDeserializer<'de, Reader<'a, 'de>, Fault>),
 }
 
-impl IntoDeserializer<'_, Fault> for Key {
-    type Deserializer = Self;
+impl<'de> de::MapAccess<'de> for Keyed<'_, 'de> {
+    type Error = Fault;
 
-    fn into_deserializer(self) -> Self {
-        self
+    fn next_key_seed<S: de::DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        match self {
+            Self::Table(entries) => entries.next_key_seed(seed),
+            Self::Spanned(parts) => parts.next_key_seed(seed),
+        }
+    }
+
+    fn next_value_seed<S: de::DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+        match self {
+            Self::Table(entries) => entries.next_value_seed(seed),
+            Self::Spanned(parts) => parts.next_value_seed(seed),
+        }
     }
 }

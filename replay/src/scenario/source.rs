@@ -10,7 +10,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::names::{same_name, unknown_name};
-use super::reader::{GAME_KEY, Reader};
+use super::reader::{Fault, GAME_KEY, Reader};
 
 /// A TOML file's name and text.
 #[derive(Clone, Debug)]
@@ -58,16 +58,15 @@ impl Source {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ScenarioError> {
         let root = self.root()?;
         let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
-        T::deserialize(Reader { key: "", value: &root })
-            .map_err(|fault| self.error(fault.span.unwrap_or_default(), fault.message))
+        T::deserialize(Reader::new("", &root)).map_err(|fault| self.explain(fault))
     }
 
     /// The value of the top-level key `game`.
     pub fn game(&self) -> Result<Option<Spanned<String>>, ScenarioError> {
         let root = self.root()?;
         let game = root.get_ref().iter().find(|(key, _)| same_name(key.get_ref(), GAME_KEY));
-        let game = game.map(|(_, value)| Spanned::deserialize(Reader { key: GAME_KEY, value }));
-        game.transpose().map_err(|fault| self.error(fault.span.unwrap_or_default(), fault.message))
+        let game = game.map(|(_, value)| Spanned::deserialize(Reader::new(GAME_KEY, value)));
+        game.transpose().map_err(|fault| self.explain(fault))
     }
 
     /// An error at `span`, which comes from [`Spanned::span`].
@@ -104,6 +103,11 @@ impl Source {
             (None, _) => unknown_name(what, typed, &known),
         };
         Err(self.error(name.span(), message))
+    }
+
+    fn explain(&self, fault: Fault) -> ScenarioError {
+        let (span, message) = fault.into_parts();
+        self.error(span, message)
     }
 
     fn root(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {

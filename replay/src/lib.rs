@@ -1,4 +1,63 @@
-//! Record a deterministic game, verify its replays, bisect desyncs and fuzz its rules.
+//! Record a deterministic game, prove that it replays the same, and when it does not, learn which
+//! tick, which stage, which field, and what kind of cause.
+//!
+//! # A whole game
+//!
+//! A game implements [`Game`]. Its setup, commands, events and state are plain serde types.
+//! A [`Recorder`] then fits into its loop, and a [`Player`] plays the file back:
+//!
+//! ```
+//! mod game {
+#![doc = include_str!("../examples/brawl/game.rs")]
+//! }
+//!
+#![doc = include_str!("../examples/brawl/own_loop.rs")]
+//! fn main() -> Result<(), GameError> {
+//!     let mut file = Vec::new();
+//!     play(&mut file)?;
+//!
+//!     let mut player = reenact::Player::<Brawl>::new(&reenact::Replay::from_bytes(file)?)?;
+//!     player.seek(2)?;
+//!     assert_eq!(player.game().fighters[1].health, 42);
+//!     Ok(())
+//! }
+//! ```
+//!
+//! # The command line
+//!
+//! With the feature `cli`, one line in `main` gives your program `verify`, `bisect`, `audit` and
+//! the rest:
+//!
+//! ```no_run
+//! # mod game { include!("../examples/brawl/game.rs"); }
+//! fn main() -> std::process::ExitCode {
+//!     reenact::cli::Cli::new().game(reenact::Kit::<game::Brawl>::new()).run()
+//! }
+//! ```
+//!
+//! | To get | Implement | And call |
+//! |---|---|---|
+//! | The stage of a desync | [`Step::mark`] in the step | |
+//! | Fast seeking, late joins, snapshot checks | [`Game::restore`] | |
+//! | `record` and `balance` | [`Scenarios`] | [`Kit::with_scenarios`] |
+//! | `verify --invariants` | [`Invariants`] | [`Kit::with_invariants`] |
+//! | `fuzz`, proptest and cargo-fuzz | [`Generate`] | [`Kit::with_generator`] |
+//!
+//! # Multiplayer
+//!
+//! [`Recorder::checksum`] and [`Recorder::receive`] detect a desync during the match, and save the
+//! states around it. [`Recorder::with_rollback`] keeps predictions out of the file, and
+//! [`Recorder::in_background`] takes the hashing off the game's thread.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | none | The recorder, the file and the player. Builds for wasm32 |
+//! | `harness` | [`Kit`], scenarios, invariants, generators, [`verify`], [`bisect`], [`audit`] |
+//! | `proptest` | [`Kit::cases`] and [`Kit::assert_cases`] |
+//! | `cli` | [`cli::Cli`] |
+#![cfg_attr(not(feature = "cli"), allow(rustdoc::broken_intra_doc_links))]
 
 mod encoding;
 mod error;

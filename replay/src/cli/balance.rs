@@ -1,5 +1,6 @@
 //! `balance`.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -109,7 +110,7 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Balance) -> Don
 
 fn balance(cli: &Cli, console: &mut Console, path: &Path, args: &args::Balance) -> Done {
     let (game, source) = cli.scenario(path)?;
-    let terms = game.terms(&source).about(path)?;
+    let mut terms = game.terms(&source).about(path)?;
     let subject = subject(&source, &terms).about(path)?;
     let wanted = terms.expect.as_ref().and_then(|expect| expect.seeds).map(|seeds| seeds.get());
     let seeds = args.seeds.or(wanted).unwrap_or(DEFAULT_SEEDS);
@@ -136,6 +137,18 @@ fn balance(cli: &Cli, console: &mut Console, path: &Path, args: &args::Balance) 
         Err(panicked) => return Ok(console.report(&panicked, &[path])),
     };
 
+    if terms.sides.is_empty() {
+        let winners: BTreeSet<String> =
+            matches.iter().filter_map(|one| one.winner.clone()).collect();
+        terms.sides = winners.into_iter().collect();
+    }
+    if terms.sides.is_empty() {
+        return Err(Error::Invalid(
+            "no match had a winner, so there is no balance to measure".to_owned(),
+        ))
+        .about(path);
+    }
+
     let mut table = tabulate(&source, &terms, subject, seeds, matches);
     if !args.matches {
         table.results.clear();
@@ -151,9 +164,9 @@ fn balance(cli: &Cli, console: &mut Console, path: &Path, args: &args::Balance) 
 
 /// Checks `[expect]`, and gives the index of the side that it is about.
 fn subject(source: &Source, terms: &Terms) -> crate::Result<usize> {
-    if terms.sides.len() < 2 {
+    if terms.sides.len() == 1 {
         return Err(Error::Invalid(
-            "it has fewer than two sides, so there is no balance to measure".to_owned(),
+            "it has only one side, so there is no balance to measure".to_owned(),
         ));
     }
     let Some(expect) = &terms.expect else { return Ok(0) };

@@ -1,7 +1,7 @@
 //! Recording a game that predicts, rewinds and plays ticks again.
 
 use std::borrow::Borrow;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::Write;
 
 use super::recorder::{not_begun, pack_commands};
@@ -25,12 +25,19 @@ pub struct RollbackRecorder<G: Game, W: Write> {
     predictions: VecDeque<Prediction>,
     /// The step under way, with its commands unless it has none.
     stepping: Option<Option<Packed>>,
+    /// Desyncs whose ticks are yet to be confirmed, by peer.
+    reported: BTreeMap<String, u32>,
 }
 
 impl<G: Game, W: Write> Recorder<G, W> {
     /// Turns this into a recorder for a rollback game.
     pub fn with_rollback(self) -> RollbackRecorder<G, W> {
-        RollbackRecorder { recorder: Some(self), predictions: VecDeque::new(), stepping: None }
+        RollbackRecorder {
+            recorder: Some(self),
+            predictions: VecDeque::new(),
+            stepping: None,
+            reported: BTreeMap::new(),
+        }
     }
 }
 
@@ -81,17 +88,25 @@ impl<G: Game, W: Write> RollbackRecorder<G, W> {
             let ended = recorder.end(Ok(prediction.state), prediction.refusals);
             recorded = recorded.and(begun).and(ended.map(drop));
         }
-        recorded
+        let confirmed = self.confirmed().tick();
+        recorded.and(self.save_reported(confirmed))
     }
 
-    /// The recorder of the confirmed ticks, for checksums and [`Recorder::report_desync`].
+    /// Saves the recent states for a desync that the netcode found at `tick`, as soon as that
+    /// tick is confirmed. Only the first report for each peer does anything.
+    pub fn report_desync(&mut self, peer: &str, tick: u32) -> Result<()> {
+        self.reported.entry(peer.to_owned()).or_insert(tick);
+        self.confirm(0)
+    }
+
+    /// The recorder of the confirmed ticks, for checksums and the list of desyncs.
     pub fn confirmed(&mut self) -> &mut Recorder<G, W> {
         self.recorder.as_mut().expect("only `finish` takes the recorder")
     }
 
     /// Ends the file at the last confirmed tick.
     pub fn finish(mut self, outcome: Option<Outcome>) -> Result<Recorded<W>> {
-        let kept = self.keep_fatal_step();
+        let kept = self.wind_up();
         let recorder = self.recorder.take().expect("only `finish` takes the recorder");
         kept.and(recorder.finish(outcome))
     }
@@ -109,6 +124,23 @@ impl<G: Game, W: Write> RollbackRecorder<G, W> {
         Ok(hash)
     }
 
+    fn save_reported(&mut self, through_tick: u32) -> Result<()> {
+        let mut saved = Ok(());
+        for (peer, tick) in std::mem::take(&mut self.reported) {
+            if tick <= through_tick {
+                saved = saved.and(self.confirmed().report_desync(&peer));
+            } else {
+                self.reported.insert(peer, tick);
+            }
+        }
+        saved
+    }
+
+    fn wind_up(&mut self) -> Result<()> {
+        let saved = self.save_reported(u32::MAX);
+        saved.and(self.keep_fatal_step())
+    }
+
     /// A panic can only be reproduced with the predictions that led to it, so then they are
     /// written too, marked as such.
     fn keep_fatal_step(&mut self) -> Result<()> {
@@ -123,6 +155,6 @@ impl<G: Game, W: Write> RollbackRecorder<G, W> {
 impl<G: Game, W: Write> Drop for RollbackRecorder<G, W> {
     fn drop(&mut self) {
         // Nobody is left to tell. `finish` is the way to see this error.
-        let _ = self.keep_fatal_step();
+        let _ = self.recorder.is_some().then(|| self.wind_up());
     }
 }

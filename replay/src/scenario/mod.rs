@@ -48,6 +48,13 @@ pub struct Scenario<G: Game> {
     pub expect: Option<Expect>,
 }
 
+impl<G: Game> Scenario<G> {
+    /// A scenario with no `[expect]`, whose sides are whoever `balance` sees winning.
+    pub fn new(plan: Plan<G>) -> Self {
+        Self { plan, seed: 1, sides: Vec::new(), expect: None }
+    }
+}
+
 /// What a [`Scenario`] says beside its match.
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `balance` reads it"))]
 pub(crate) struct Terms {

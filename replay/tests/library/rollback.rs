@@ -63,3 +63,18 @@ fn a_panic_in_a_prediction_is_reproduced_and_the_predictions_are_not_compared() 
     let report = reenact::bisect(&survivor, &disk.replay(), None).unwrap();
     assert_eq!((report.verdict, report.ticks), (Verdict::Panicked, Some(10)));
 }
+
+#[test]
+fn a_reported_desync_waits_for_its_tick_to_be_confirmed() {
+    let (mut game, recorder) = tally::start::<Tally>(RecordOptions::new());
+    let mut recorder = recorder.with_rollback();
+    for tick in 1..=20 {
+        recorder.step(tick, &mut game, &commands(tick), &mut Vec::new()).unwrap();
+    }
+    recorder.confirm(5).unwrap();
+    recorder.report_desync("bob", 10).unwrap();
+    recorder.confirm(12).unwrap();
+    recorder.confirm(20).unwrap();
+    let replay = Replay::from_bytes(recorder.finish(None).unwrap().sink).unwrap();
+    assert_eq!(replay.stored_ticks(9..20).collect::<Vec<_>>(), [9, 10, 11, 12]);
+}

@@ -33,7 +33,7 @@ impl<E: Edition> Scenarios for Raid<E> {
                 gold.filter(|_| tick == 1).and_then(E::loot).into_iter().collect()
             },
         );
-        Ok(Scenario { plan, seed: 0, sides: Vec::new(), expect: None })
+        Ok(Scenario::new(plan))
     }
 
     fn use_current_content(setup: &mut Setup) {

@@ -1,0 +1,33 @@
+//! The game of `docs/your-game.md`, with every step taken.
+
+mod game;
+mod generator;
+mod invariants;
+mod own_loop;
+mod scenario;
+
+use std::fs::File;
+use std::process::ExitCode;
+
+use reenact::cli::Cli;
+use reenact::{GameError, Kit};
+
+fn kit() -> Kit<game::Brawl> {
+    Kit::new().with_scenarios().with_invariants().with_generator()
+}
+
+fn main() -> Result<ExitCode, GameError> {
+    if std::env::args_os().len() > 1 {
+        return Ok(Cli::new().game(kit()).run());
+    }
+    own_loop::play(File::create_new("match.replay")?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+#[test]
+fn the_rules_hold_and_nothing_desyncs() {
+    kit().assert_cases(1, 200);
+    let mut file = Vec::new();
+    own_loop::play(&mut file).unwrap();
+    kit().assert_audit(&reenact::Replay::from_bytes(file).unwrap());
+}

@@ -99,9 +99,9 @@ impl<G: Game<State: Clone>, W: Write> BackgroundRecorder<G, W> {
         });
     }
 
-    /// As [`Recorder::after_step`]. It takes the state by value, as a snapshot needs no clone.
-    pub fn after_step(&mut self, state: G::State) -> Result<()> {
-        self.end_with(state, None)
+    /// As [`Recorder::after_step`].
+    pub fn after_step(&mut self, state: &G::State) -> Result<()> {
+        self.end_with(state.clone(), None)
     }
 
     fn end_with(&mut self, state: G::State, refusals: Option<u32>) -> Result<()> {

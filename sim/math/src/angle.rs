@@ -14,7 +14,7 @@ const UNIT: i64 = 1 << 16;
 /// How many slopes between flat and diagonal the table of arctangents tells apart.
 const SLOPES: usize = 1024;
 
-static SINES: [i32; QUARTER + 1] = sines();
+static DIRECTIONS: [[i32; 2]; TURN as usize] = directions();
 static ARCTANGENTS: [u16; SLOPES + 1] = arctangents();
 
 /// A direction in tenths of a degree, anticlockwise from +x. Sums wrap around.
@@ -55,7 +55,7 @@ impl Angle {
         let octant = i32::from(ARCTANGENTS[((low * SLOPES as u64 + high / 2) / high) as usize]);
         let quadrant = if y > x { TURN / 4 - octant } else { octant };
         let half = if offset.x.0 < 0 { TURN / 2 - quadrant } else { quadrant };
-        Self::tenths(if offset.y.0 < 0 { -half } else { half })
+        Self::wrapped((if offset.y.0 < 0 { TURN - half } else { half }) as u32)
     }
 
     /// The offset of this direction and `length`.
@@ -65,11 +65,12 @@ impl Angle {
     }
 
     /// `offset` turned anticlockwise by this angle.
-    #[inline]
+    #[inline(always)]
     pub fn rotate(self, offset: Vec2) -> Vec2 {
-        let (cos, sin) = self.cos_sin();
+        let [cos, sin] = DIRECTIONS[usize::from(self.0)].map(i64::from);
         let (x, y) = (i64::from(offset.x.0), i64::from(offset.y.0));
-        let part = |wide| narrow(div_round(wide, UNIT));
+        // `div_round` by a power of two, without its branch.
+        let part = |wide: i64| narrow((wide + UNIT / 2 + (wide >> 63)) >> UNIT.trailing_zeros());
         Vec2::mm(part(x * cos - y * sin), part(x * sin + y * cos))
     }
 
@@ -84,19 +85,16 @@ impl Angle {
     #[inline]
     pub fn turned_toward(self, goal: Self, limit: Self) -> Self {
         let limit = i32::from(limit.0);
+        if goal == self {
+            return self;
+        }
         self + Self::tenths((goal - self).signed_tenths().clamp(-limit, limit))
     }
 
+    /// From less than two turns, without a division.
     #[inline]
-    fn cos_sin(self) -> (i64, i64) {
-        let (quadrant, rest) = (usize::from(self.0) / QUARTER, usize::from(self.0) % QUARTER);
-        let (cos, sin) = (i64::from(SINES[QUARTER - rest]), i64::from(SINES[rest]));
-        match quadrant {
-            0 => (cos, sin),
-            1 => (-sin, cos),
-            2 => (-cos, -sin),
-            _ => (sin, -cos),
-        }
+    const fn wrapped(tenths: u32) -> Self {
+        Self((if tenths >= TURN as u32 { tenths - TURN as u32 } else { tenths }) as u16)
     }
 }
 
@@ -104,7 +102,7 @@ impl Add for Angle {
     type Output = Self;
     #[inline]
     fn add(self, other: Self) -> Self {
-        Self::tenths(i32::from(self.0) + i32::from(other.0))
+        Self::wrapped(u32::from(self.0) + u32::from(other.0))
     }
 }
 
@@ -112,7 +110,7 @@ impl Sub for Angle {
     type Output = Self;
     #[inline]
     fn sub(self, other: Self) -> Self {
-        Self::tenths(i32::from(self.0) - i32::from(other.0))
+        Self::wrapped(u32::from(self.0) + TURN as u32 - u32::from(other.0))
     }
 }
 
@@ -156,6 +154,19 @@ const fn sines() -> [i32; QUARTER + 1] {
         }
         table[index] = div_round(sum, ONE / UNIT) as i32;
         index += 1;
+    }
+    table
+}
+
+/// The cosine and sine of every angle.
+const fn directions() -> [[i32; 2]; TURN as usize] {
+    let sines = sines();
+    let mut table = [[0; 2]; TURN as usize];
+    let mut angle = 0;
+    while angle < table.len() {
+        let (cos, sin) = (sines[QUARTER - angle % QUARTER], sines[angle % QUARTER]);
+        table[angle] = [[cos, sin], [-sin, cos], [-cos, -sin], [sin, -cos]][angle / QUARTER];
+        angle += 1;
     }
     table
 }

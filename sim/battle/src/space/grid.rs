@@ -15,6 +15,7 @@ const NONE: u32 = u32::MAX;
 struct Entry {
     id: Id,
     at: Vec2,
+    list: u32,
     next: u32,
     depth: u32,
 }
@@ -26,6 +27,8 @@ pub(crate) struct Grid {
     rows: usize,
     heads: Vec<u32>,
     entries: Vec<Entry>,
+    /// Whether it has been filled, and had room for everyone.
+    pub is_whole: bool,
 }
 
 fn cell(coordinate: Length) -> usize {
@@ -38,31 +41,40 @@ impl Grid {
         while columns * rows > 16 * units.next_power_of_two() {
             *if columns > rows { &mut columns } else { &mut rows } /= 2;
         }
-        Self { columns, rows, heads: vec![NONE; columns * rows], entries: Vec::new() }
+        Self {
+            columns,
+            rows,
+            heads: vec![NONE; columns * rows],
+            entries: Vec::new(),
+            is_whole: false,
+        }
     }
 
     #[inline]
     fn list(&self, column: usize, row: usize) -> usize {
-        (row & (self.rows - 1)) * self.columns + (column & (self.columns - 1))
+        (row & self.rows.wrapping_sub(1)) << self.columns.trailing_zeros()
+            | column & self.columns.wrapping_sub(1)
     }
 
     /// Empties only the cells in use.
     pub fn clear(&mut self) {
         for entry in &self.entries {
-            let list = self.list(cell(entry.at.x), cell(entry.at.y));
-            self.heads[list] = NONE;
+            self.heads[entry.list as usize] = NONE;
         }
         self.entries.clear();
+        self.is_whole = true;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: Id, at: Vec2) {
         let list = self.list(cell(at.x), cell(at.y));
         let next = self.heads[list];
         let depth = self.entries.get(next as usize).map_or(0, |below| below.depth + 1);
         if depth < DEEPEST {
             self.heads[list] = self.entries.len() as u32;
-            self.entries.push(Entry { id, at, next, depth });
+            self.entries.push(Entry { id, at, list: list as u32, next, depth });
+        } else {
+            self.is_whole = false;
         }
     }
 

@@ -38,6 +38,7 @@ pub(crate) struct Obstacles {
     /// The exposed corners of each cluster of structures that touch, sorted. A wall has four,
     /// however long it is.
     corners: Vec<Vec<Corner>>,
+    revision: u32,
 }
 
 /// Too many structures in one place.
@@ -97,7 +98,8 @@ impl Obstacles {
         for (index, obstacle) in all.iter_mut().enumerate() {
             obstacle.cluster = root(&mut parents, index);
         }
-        let mut obstacles = Self { map, corners: vec![Vec::new(); all.len()], all, tiles };
+        let mut obstacles =
+            Self { map, corners: vec![Vec::new(); all.len()], all, tiles, revision: 0 };
         (0..obstacles.all.len()).for_each(|index| obstacles.add_corners(index));
         obstacles.corners.iter_mut().for_each(|corners| corners.sort_unstable());
         Ok(obstacles)
@@ -106,12 +108,19 @@ impl Obstacles {
     /// Follows a gate or a fall, to the same result as a fresh start.
     pub fn set_blocking(&mut self, index: usize, blocks: bool) {
         self.all[index].blocks = blocks;
+        self.revision = self.revision.wrapping_add(1);
         let cluster = self.all[index].cluster;
         let mut near = self.tiles.within(surroundings(&self.all[index].zone));
         near.retain(|&other| self.all[other].cluster == cluster);
         self.corners[cluster].retain(|corner| near.binary_search(&corner.obstacle).is_err());
         near.into_iter().for_each(|other| self.add_corners(other));
         self.corners[cluster].sort_unstable();
+    }
+
+    /// Changes whenever something starts or stops blocking.
+    #[inline]
+    pub fn revision(&self) -> u32 {
+        self.revision
     }
 
     fn add_corners(&mut self, obstacle: usize) {

@@ -22,6 +22,12 @@ pub struct Shape {
     pub extent: Length,
 }
 
+/// How far the `nth` of `count` soldiers in a row stands from its middle.
+#[inline]
+fn along(count: u8, nth: u8) -> Length {
+    HALF_SLOT * (i32::from(count) - 1 - 2 * i32::from(nth))
+}
+
 impl Shape {
     /// The shape of a unit with this much health, for statistics within the limits.
     pub fn new(kind: Kind, stats: &Stats, health: u32) -> Self {
@@ -62,7 +68,6 @@ impl Shape {
     /// Forward and leftward of the centre.
     #[inline]
     fn offset(self, rank: u8, file: u8) -> Vec2 {
-        let along = |count: u8, nth: u8| HALF_SLOT * (i32::from(count) - 1 - 2 * i32::from(nth));
         Vec2::new(along(self.ranks, rank), along(self.width_of(rank), file))
     }
 
@@ -73,17 +78,18 @@ impl Shape {
             let from_edge = HALF_SLOT * i32::from(count) - at;
             (from_edge.0 / SLOT_SPACING.0).clamp(0, i32::from(count) - 1) as u8
         };
-        let in_rank = |rank: u8| {
-            let file = nth(self.width_of(rank), point.y);
-            (rank * self.files + file, self.offset(rank, file))
+        let in_rank = |rank: u8, width: u8| {
+            let file = nth(width, point.y);
+            (rank * self.files + file, Vec2::new(along(self.ranks, rank), along(width, file)))
         };
         let (rank, last) = (nth(self.ranks, point.x), self.ranks - 1);
-        if rank + 1 < last || self.width_of(last) == self.files {
-            return in_rank(rank);
+        let last_width = self.width_of(last);
+        if rank + 1 < last || last_width == self.files {
+            return in_rank(rank, self.files);
         }
         // The short last rank is out of step with the one before it.
         let miss = |slot: &(u8, Vec2)| (slot.1 - point).length_squared();
-        std::cmp::min_by_key(in_rank(last - 1), in_rank(last), miss)
+        std::cmp::min_by_key(in_rank(last - 1, self.files), in_rank(last, last_width), miss)
     }
 }
 
@@ -149,6 +155,9 @@ impl Body {
         reach: Length,
         walls: &Obstacles,
     ) -> Option<Segment> {
+        if !slot.is_within(reach + other.shape.extent, other.centre) {
+            return None;
+        }
         let nearest = other.nearest_slot(slot).1;
         if !slot.is_within(reach, nearest) || walls.separate(self.centre, slot) {
             return None;

@@ -82,7 +82,7 @@ impl Tiles {
 
     /// Offers `stop` every box that may touch `line`, some more than once and roughly from the
     /// line's start, and gives the one that it stopped at.
-    #[inline]
+    #[inline(always)]
     pub fn along(&self, line: Segment, stop: impl FnMut(usize) -> bool) -> Option<usize> {
         if self.entries.is_empty() || !overlap(self.bounds, line.bounds()) {
             return None;
@@ -90,6 +90,7 @@ impl Tiles {
         self.sweep(line, stop)
     }
 
+    #[inline(never)]
     fn sweep(&self, line: Segment, mut stop: impl FnMut(usize) -> bool) -> Option<usize> {
         let ((low, high), run) = (line.bounds(), line.to - line.from);
         let (first, last) = (tile(low.x.max(self.bounds.0.x)), tile(high.x.min(self.bounds.1.x)));

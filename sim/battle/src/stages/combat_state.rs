@@ -20,7 +20,7 @@ pub(super) fn run(battle: &mut Battle) {
 impl Battle {
     #[inline]
     fn settle(&mut self, id: Id, target: Target) {
-        let (mut mode, mut in_reach) = self.choose_mode(id, target.id, target.locked);
+        let (mut mode, mut in_reach) = self.recall_mode(id, target);
         if target.locked && !(in_reach && mode == Mode::Melee) && !self.lock_holds(id, target.id) {
             self.unlock(id);
             (mode, in_reach) = self.choose_mode(id, target.id, false);

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 
 use reenact_math::{Angle, Length, Vec2};
 
-use crate::space::Grid;
+use crate::space::{Grid, Neighbours};
 use crate::{Battle, Id, Phase};
 
 /// What one unit means to do this tick, and what the crowd does to it.
@@ -34,7 +34,7 @@ impl Stride {
 
 #[derive(Clone, Debug)]
 pub(super) struct Crowd {
-    grid: Grid,
+    neighbours: Neighbours,
     /// One for each unit.
     pub strides: Vec<Stride>,
     pairs: Vec<(Id, Id)>,
@@ -42,25 +42,17 @@ pub(super) struct Crowd {
 
 impl Crowd {
     pub fn new(grid: Grid) -> Self {
-        Self { grid, strides: Vec::new(), pairs: Vec::new() }
+        Self { neighbours: Neighbours::new(grid), strides: Vec::new(), pairs: Vec::new() }
     }
 }
 
 impl Battle {
     /// Adds to every stride the pushes of the bodies that it overlaps.
     pub(super) fn jostle(&mut self) {
-        let Crowd { grid, pairs, .. } = &mut self.scratch.crowd;
-        let profiles = &self.roster.profiles;
-        grid.clear();
-        for unit in self.state.units.iter().filter(|unit| unit.is_alive()) {
-            let core = profiles[unit.id].shape.core;
-            grid.around(unit.position, core + self.roster.largest_core, |other, squared| {
-                if squared < (core + profiles[other].shape.core).squared() {
-                    pairs.push((unit.id, other));
-                }
-            });
-            grid.insert(unit.id, unit.position);
-        }
+        // Nobody has moved since the last tick's context was built.
+        let may_be_piled = !self.scratch.context.is_whole;
+        let Crowd { neighbours, pairs, .. } = &mut self.scratch.crowd;
+        neighbours.close_pairs(&self.state.units, &self.roster, may_be_piled, pairs);
         while let Some((one, other)) = self.scratch.crowd.pairs.pop() {
             self.part(one, other);
         }

@@ -17,6 +17,7 @@ mod gates;
 mod healing;
 mod hit_feedback;
 mod movement;
+mod reach_memo;
 mod routing;
 mod siege;
 mod threat_alerts;
@@ -70,12 +71,13 @@ stages! {
     "commitment_refresh" => commitment::refresh,
 }
 
-/// Working memory. Every step writes each part before reading it, so none of it is state.
+/// Working memory. A fresh one gives the same results as a used one, so none of it is state.
 #[derive(Clone, Debug)]
 pub(crate) struct Scratch {
     /// The query context: where the living units are, once they have moved.
     pub context: Grid,
     crowd: crowd::Crowd,
+    reach_memo: reach_memo::ReachMemo,
     /// Hits dealt and not yet landed.
     pub hits: Vec<Damage>,
     /// Alerts raised and not yet heard.
@@ -91,6 +93,7 @@ impl Scratch {
         Self {
             context: grid.clone(),
             crowd: crowd::Crowd::new(grid),
+            reach_memo: reach_memo::ReachMemo::new(setup.units.len()),
             hits: Vec::new(),
             calls: Vec::new(),
             has_deaths: false,

@@ -34,8 +34,9 @@ pub(super) fn run(battle: &mut Battle) {
     }
     battle.jostle();
     for id in battle.unit_ids() {
-        let stride = battle.scratch.crowd.strides[id.index()];
+        let stride = &battle.scratch.crowd.strides[id.index()];
         if stride.walks() || stride.push != Vec2::ZERO {
+            let stride = *stride;
             battle.take_stride(id, &stride);
         }
     }
@@ -84,8 +85,16 @@ impl Battle {
         unit.speed = Length::ZERO;
         if unit.motion.as_ref().is_none_or(|motion| motion.route == Route::Halted) {
             self.turn_on_the_spot(id);
-            return Stride { push: self.footwork(id), ..Stride::default() };
+            let push =
+                if self.roster.profiles[id].is_squad() { Vec2::ZERO } else { self.footwork(id) };
+            return Stride { push, ..Stride::default() };
         }
+        self.plan_walk(id)
+    }
+
+    /// Kept out of line, so that units which stand do not pay for its registers.
+    #[inline(never)]
+    fn plan_walk(&mut self, id: Id) -> Stride {
         let (pace, tick) = (self.pace(id), self.state.tick);
         let unit = &mut self.state.units[id];
         let turn = if unit.is_formed() { TURN_IN_LAYOUT } else { TURN };

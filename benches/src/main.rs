@@ -1,0 +1,55 @@
+//! Measures reenact against its performance targets. `benches/run` builds and starts it.
+
+mod battles;
+mod instructions;
+mod long_match;
+mod other_build;
+mod programs;
+mod recording;
+mod ticks;
+
+use std::process::ExitCode;
+
+use self::programs::Bench;
+
+type Result<T = ()> = std::result::Result<T, reenact::GameError>;
+
+type Group = (&'static str, fn(&mut Bench) -> Result);
+
+const GROUPS: [Group; 8] = [
+    ("step", instructions::step),
+    ("scaling", instructions::scaling),
+    ("paths", ticks::slowest),
+    ("recorder", recording::beside_tickwise),
+    ("cores", long_match::two_cores),
+    ("hour", long_match::hour),
+    ("bisect", other_build::bisect),
+    ("huge", instructions::huge),
+];
+
+fn main() -> Result<ExitCode> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["--check"] => return instructions::check(),
+        // The next three are this program as its own child.
+        ["bare", file] => battles::play_bare(file)?,
+        ["march", minutes, file] => long_match::record(minutes.parse()?, file)?,
+        ["worker"] => other_build::serve()?,
+        ref wanted => {
+            if let Some(unknown) =
+                wanted.iter().find(|name| GROUPS.iter().all(|(known, _)| known != *name))
+            {
+                return Err(format!("there is no group `{unknown}`").into());
+            }
+            let mut bench = Bench::new()?;
+            println!("| Work | Measured | Target | |\n|---|---|---|---|");
+            for (_, run) in
+                GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.contains(name))
+            {
+                run(&mut bench)?;
+            }
+            bench.print_fights();
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

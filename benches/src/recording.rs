@@ -1,0 +1,80 @@
+//! What recording costs a game, beside the `tickwise` crate hashing the same state every tick.
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use cpu_time::{ProcessTime, ThreadTime};
+use reenact::{Game, Recorder};
+use reenact_battle::{Battle, Command, State};
+use tickwise::serde_probe::SerdeProbe;
+
+use crate::Result;
+use crate::battles::{self, Loaded, MASSED_1000, MASSED_10000, counted_step};
+use crate::programs::{Bench, Target};
+
+/// Plays the match, and gives the time spent in `record`, which is called after each step.
+fn time_in(
+    loaded: &Loaded,
+    mut record: impl FnMut(u64, &[Command], &State) -> Result,
+) -> Result<Duration> {
+    let (mut battle, mut events, mut spent) =
+        (Battle::new(&loaded.setup)?, Vec::new(), Duration::ZERO);
+    for (tick, commands) in (0..).zip(&loaded.ticks) {
+        counted_step(&mut battle, commands, &mut events);
+        let began = Instant::now();
+        record(tick, commands, battle.state())?;
+        spent += began.elapsed();
+    }
+    Ok(spent)
+}
+
+fn tickwise(loaded: &Loaded) -> Result<Duration> {
+    // Its light hash is then the whole state, and a full one on top would count that twice.
+    let config = tickwise::RecorderConfig { full_hash_interval: 0, ..Default::default() };
+    let mut recorder = tickwise::Recorder::new(io::sink(), config)?;
+    time_in(loaded, |tick, commands, state| {
+        Ok(recorder.record_tick_typed(tick, commands, &SerdeProbe::new(state))?)
+    })
+}
+
+/// The time on the game's thread, and the CPU time on the other.
+fn reenact(loaded: &Loaded) -> Result<(Duration, Duration)> {
+    let mut recorder = Recorder::start(io::sink(), &loaded.setup, &Battle::new(&loaded.setup)?)?
+        .in_background()?;
+    let (process, this_thread) = (ProcessTime::now(), ThreadTime::now());
+    let own = time_in(loaded, |_, commands, state| {
+        recorder.before_step(commands);
+        Ok(recorder.after_step(state)?)
+    })?;
+    recorder.finish(None)?;
+    Ok((own, process.elapsed().saturating_sub(this_thread.elapsed())))
+}
+
+pub fn beside_tickwise(bench: &mut Bench) -> Result {
+    for (name, text, units) in
+        [("massed-1000", MASSED_1000, "1,000"), ("massed-10000", MASSED_10000, "10,000")]
+    {
+        battles::record(bench, name, text)?;
+        let loaded = Loaded::open(bench.path(&format!("{name}.replay")))?;
+        let [mut theirs, mut own_thread, mut total] = [Duration::MAX; 3];
+        for _ in 0..3 {
+            theirs = theirs.min(tickwise(&loaded)?);
+            let (own, other) = reenact(&loaded)?;
+            (own_thread, total) = (own_thread.min(own), total.min(own + other));
+        }
+        let work = format!("Recording {units} units, over tickwise");
+        bench.row(
+            &format!("{work}: the game's thread"),
+            own_thread.div_duration_f64(theirs),
+            "×",
+            Target::AtMost(0.25),
+        );
+        bench.row(
+            &format!("{work}: all CPU"),
+            total.div_duration_f64(theirs),
+            "×",
+            Target::AtMost(1.2),
+        );
+    }
+    Ok(())
+}

@@ -42,6 +42,7 @@
 //! | `record` and `balance` | [`Scenarios`] | [`Kit::with_scenarios`] |
 //! | `verify --invariants` | [`Invariants`] | [`Kit::with_invariants`] |
 //! | `fuzz`, proptest and cargo-fuzz | [`Generate`] | [`Kit::with_generator`] |
+//! | A picture in `view` | [`Draw`] | [`Kit::with_drawing`] |
 //!
 //! # Multiplayer
 //!
@@ -54,7 +55,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | none | The recorder, the file and the player. Builds for wasm32 |
-//! | `harness` | [`Kit`], scenarios, invariants, generators, [`verify`], [`bisect`], [`audit`] |
+//! | `harness` | [`Kit`], scenarios, invariants, generators, [`verify`], [`bisect`], [`audit`], [`view`] |
 //! | `proptest` | [`Kit::cases`] and [`Kit::assert_cases`] |
 //! | `cli` | [`cli::Cli`] |
 #![cfg_attr(not(feature = "cli"), allow(rustdoc::broken_intra_doc_links))]
@@ -86,6 +87,8 @@ mod plan;
 mod report;
 #[cfg(feature = "harness")]
 pub mod scenario;
+#[cfg(feature = "harness")]
+mod view;
 
 pub use self::encoding::{Packed, StateHash, Value, hash_state};
 pub use self::error::{Error, Result};
@@ -113,5 +116,6 @@ pub use {
     self::plan::{Driver, Plan},
     self::report::{Check, CheckResult, CommandPair, Culprit, Report, Verdict},
     self::scenario::Scenarios,
+    self::view::{Canvas, Draw, Figure, Page, Paint, ViewOptions, view},
     arbitrary,
 };

@@ -22,19 +22,26 @@ pub struct Player<G: Game> {
 impl<G: Game> Player<G> {
     /// A player at the replay's first tick.
     pub fn new(replay: &Replay) -> Result<Self> {
+        Self::starting_at(replay, replay.start_tick())
+    }
+
+    /// A player at the first tick or at one whose state is stored, with no playing to get there.
+    pub(crate) fn starting_at(replay: &Replay, tick: u32) -> Result<Self> {
         require_game(replay, G::NAME)?;
+        let is_first = tick == replay.start_tick();
+        let state = if is_first { replay.start_state()? } else { replay.stored_state(tick)? };
         let setup: G::Setup = replay.setup().read()?;
         let mut player = Self {
-            game: begin(&setup, replay.start_state()?.as_ref())?,
+            game: begin(&setup, state.as_ref())?,
             replay: replay.clone(),
             setup,
-            tick: replay.start_tick(),
-            upcoming: replay.ticks(),
+            tick,
+            upcoming: replay.ticks_after(tick),
             on_track: false,
             events: Vec::new(),
             encoded: Vec::new(),
         };
-        player.check(replay.header().start_hash)?;
+        player.check(replay.hash_at(tick)?)?;
         Ok(player)
     }
 
@@ -51,6 +58,12 @@ impl<G: Game> Player<G> {
     /// The tick that the game is at.
     pub fn tick(&self) -> u32 {
         self.tick
+    }
+
+    /// The events of the last step.
+    #[cfg(feature = "harness")]
+    pub(crate) fn events(&self) -> &[G::Event] {
+        &self.events
     }
 
     /// Plays the next tick and returns its events, or `None` at the end of the replay.

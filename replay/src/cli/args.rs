@@ -47,6 +47,8 @@ pub(super) enum Command {
     Update(Update),
     /// Measure win rates over many seeds, against each scenario's [expect]
     Balance(Balance),
+    /// Write one HTML file in which to watch a match, or two side by side
+    View(View),
     /// List the built-in scenarios, or print one to start from
     Scenarios(Scenarios),
     /// Print a shell's completion script
@@ -55,7 +57,7 @@ pub(super) enum Command {
     Worker,
 }
 
-const EXAMPLES: [(&str, &[&str]); 14] = [
+const EXAMPLES: [(&str, &[&str]); 15] = [
     (
         "record",
         &[
@@ -76,6 +78,13 @@ const EXAMPLES: [(&str, &[&str]); 14] = [
     ("shrink", &["shrink crash.replay -o small.replay"]),
     ("update", &["update replays/ --current-content"]),
     ("balance", &["balance match.toml --seeds 100"]),
+    (
+        "view",
+        &[
+            "view a.replay -o a.html --from 600 --to 900",
+            "view alice.replay bob.replay -o desync.html",
+        ],
+    ),
     ("scenarios", &["scenarios", "scenarios NAME > mine.toml"]),
     ("completions", &["completions bash > ~/.local/share/bash-completion/completions/NAME"]),
     ("worker", &["bisect a.replay --against ./old-build    (runs `./old-build worker`)"]),
@@ -266,6 +275,22 @@ pub(super) struct Balance {
     /// List every match, with the flags that record it
     #[arg(long)]
     pub(super) matches: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct View {
+    /// A replay
+    pub(super) file: PathBuf,
+    /// Another recording of the same match, to show beside it
+    pub(super) other: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) output: Output,
+    /// Keep every tick from this one on; a long match is otherwise sampled
+    #[arg(long, value_name = "N")]
+    pub(super) from: Option<u32>,
+    /// Keep every tick up to this one
+    #[arg(long, value_name = "N")]
+    pub(super) to: Option<u32>,
 }
 
 #[derive(clap::Args)]

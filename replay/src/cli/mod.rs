@@ -12,6 +12,7 @@ mod record;
 mod scenarios;
 mod update;
 mod verify;
+mod view;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -80,6 +81,7 @@ impl Cli {
             Command::Shrink(args) => fuzz::shrink(&self, &mut console, &args),
             Command::Update(args) => update::run(&self, &mut console, &args),
             Command::Balance(args) => balance::run(&self, &mut console, &args),
+            Command::View(args) => view::run(&self, &mut console, &args),
             Command::Scenarios(args) => scenarios::run(&self, &mut console, &args),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
@@ -109,7 +111,7 @@ impl Cli {
         self.find_game(name).ok_or_else(|| {
             Error::Invalid(format!(
                 "it is a replay of `{name}`, which this program cannot play (it has: {}); `info`, \
-                 `export`, `bisect A B` and `state` at a stored tick work without the game",
+                 `export`, `view`, `bisect A B` and `state` at a stored tick work without the game",
                 self.game_names().join(", ")
             ))
         })

@@ -9,6 +9,7 @@ use super::{Kit, Played, RecordJob, Rerecorded};
 use crate::desync::{FirstPass, Local, Manner, Side, first_pass};
 use crate::fuzz::{Fuzzed, Shrunk};
 use crate::scenario::{Source, Terms, Variation};
+use crate::view::{Playback, playback};
 use crate::{Error, Game, Invariant, Pace, Packed, Player, Replay, Result};
 
 /// Any game's [`Kit`]. Functions that can work without a game take an `Option<&dyn AnyGame>`.
@@ -27,6 +28,7 @@ pub(crate) trait Tools {
     fn pace(&self) -> Pace;
     fn invariants(&self) -> &'static [Invariant];
     fn has_observers(&self) -> bool;
+    fn draws(&self) -> bool;
     fn require_generator(&self) -> Result<()>;
 
     /// This build, as one side of a comparison.
@@ -36,6 +38,7 @@ pub(crate) trait Tools {
     fn with_current_content(&self, replay: &Replay) -> Result<Replay>;
     fn state_at(&self, replay: &Replay, tick: u32) -> Result<Packed>;
     fn events(&self, replay: &Replay, each: EventSink<'_>) -> Result<()>;
+    fn playback(&self, replay: &Replay, tick: u32) -> Result<Box<dyn Playback + '_>>;
 
     fn record(&self, job: RecordJob<'_>, sink: &mut dyn Write) -> Result<Played>;
     fn rerecord(&self, replay: &Replay, sink: &mut dyn Write) -> Result<Rerecorded>;
@@ -66,6 +69,10 @@ impl<G: Game> Tools for Kit<G> {
 
     fn has_observers(&self) -> bool {
         !self.observers.is_empty() || self.checks.is_some()
+    }
+
+    fn draws(&self) -> bool {
+        self.drawing.is_some()
     }
 
     fn require_generator(&self) -> Result<()> {
@@ -105,6 +112,10 @@ impl<G: Game> Tools for Kit<G> {
             }
         }
         Ok(())
+    }
+
+    fn playback(&self, replay: &Replay, tick: u32) -> Result<Box<dyn Playback + '_>> {
+        playback(self.drawing.as_ref(), replay, tick)
     }
 
     fn record(&self, job: RecordJob<'_>, sink: &mut dyn Write) -> Result<Played> {

@@ -14,7 +14,8 @@ pub(crate) use self::checks::Checks;
 pub(crate) use self::recording::{Played, RecordJob, Rerecorded};
 use crate::desync::Copied;
 use crate::scenario::{Scenario, ScenarioError, Source, Variation};
-use crate::{Case, Error, Game, Generate, Invariant, Invariants, Plan, Result, Scenarios};
+use crate::view::Drawing;
+use crate::{Case, Draw, Error, Game, Generate, Invariant, Invariants, Plan, Result, Scenarios};
 
 /// A game, and which of the optional traits it implements. Every tool starts from one.
 #[must_use]
@@ -25,6 +26,7 @@ pub struct Kit<G: Game> {
     pub(crate) generator: Option<GeneratorHooks<G>>,
     pub(crate) observers: Vec<Observer<G>>,
     pub(crate) copy_state: Option<CopyState<G>>,
+    drawing: Option<Drawing<G>>,
 }
 
 type StartChecks<G> = fn(&<G as Game>::Setup, &G) -> Box<dyn Checks<G>>;
@@ -59,6 +61,7 @@ impl<G: Game> Kit<G> {
             generator: None,
             observers: Vec::new(),
             copy_state: None,
+            drawing: None,
         }
     }
 
@@ -94,6 +97,15 @@ impl<G: Game> Kit<G> {
             simpler_commands: G::simpler_commands,
         });
         self
+    }
+
+    /// Gives `view` a picture. Drawing also becomes an observer, which `audit` checks.
+    pub fn with_drawing(mut self) -> Self
+    where
+        G: Draw,
+    {
+        self.drawing = Some(Drawing::new());
+        self.with_observer(Drawing::observe)
     }
 
     /// Adds code that looks at the game after a tick, as a renderer, a UI query or a bot does.

@@ -1,0 +1,59 @@
+// Builds the page's elements. Strings only ever become text nodes, so a name stays a name.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {...(Node | string)} children
+ */
+export function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} id */
+export function byId(id) {
+  const element = document.getElementById(id);
+  if (!element) throw new Error(`the page has no #${id}`);
+  return element;
+}
+
+/**
+ * @param {string} text
+ * @param {() => void} action
+ */
+export function linkButton(text, action) {
+  const button = make('button', 'link', text);
+  button.addEventListener('click', action);
+  return button;
+}
+
+/**
+ * Leaves unchanged text alone, which spares a layout on each frame.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/**
+ * A cleared context whose units are CSS pixels, sharp on any screen.
+ * @param {HTMLCanvasElement} canvas
+ */
+export function freshContext(canvas, width = canvas.clientWidth, height = canvas.clientHeight) {
+  const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width, height);
+  return context;
+}
+
+/** @param {unknown} error */
+export function showFailure(error) {
+  byId('failure').hidden = false;
+  setText(byId('failure'), `This page cannot go on: ${error}`);
+}

@@ -1,0 +1,176 @@
+// Reads postcard bytes by their shape, as docs/format.md describes, into a tree for showing.
+import { Reader } from './track.js';
+
+/**
+ * @typedef {string | {option: number} | {list: number} | {tuple: number[]} | {map: number[]}
+ *   | {struct: [string, number][]} | {enum: {index: number, name: string, payload: number}[]}
+ * } ShapeNode
+ *
+ * A leaf is its JSON. A branch's steps are what its children add to a path: `.health` or `[17]`.
+ * @typedef {string | {steps: string[], children: Value[], list: boolean}} Value
+ */
+
+const BRIEF_CHARS = 90;
+
+/**
+ * @param {ShapeNode[][]} shapes
+ * @param {Uint8Array} entry The index of its shape, and then its bytes.
+ */
+export function readValue(shapes, entry) {
+  const reader = new Reader(entry);
+  return readNode(shapes[reader.varint()], 0, reader);
+}
+
+/**
+ * @param {ShapeNode[]} shape
+ * @param {number} id
+ * @param {Reader} reader
+ * @returns {Value}
+ */
+function readNode(shape, id, reader) {
+  const node = shape[id];
+  const read = (/** @type {number} */ child) => readNode(shape, child, reader);
+  if (typeof node === 'string') return readLeaf(node, reader);
+  if ('option' in node) return reader.byte() ? read(node.option) : 'null';
+  if ('tuple' in node) return listOf(node.tuple.map(read));
+  if ('list' in node) return listOf(Array.from({ length: reader.varint() }, () => read(node.list)));
+  if ('struct' in node) {
+    const steps = node.struct.map(([name]) => `.${name}`);
+    return { steps, children: node.struct.map(([, child]) => read(child)), list: false };
+  }
+  if ('map' in node) {
+    const entries = Array.from({ length: reader.varint() }, () => node.map.map(read));
+    const steps = entries.map(([key]) => `[${jsonOf(key)}]`);
+    return { steps, children: entries.map(([, value]) => value), list: false };
+  }
+  const index = reader.varint();
+  const variant = node.enum.find((known) => known.index === index);
+  if (!variant) throw new Error('a value does not fit its shape');
+  if (shape[variant.payload] === 'unit') return JSON.stringify(variant.name);
+  return { steps: [`.${variant.name}`], children: [read(variant.payload)], list: false };
+}
+
+/**
+ * @param {string} type
+ * @param {Reader} reader
+ * @returns {Value}
+ */
+function readLeaf(type, reader) {
+  const view = (/** @type {number} */ length) => new DataView(reader.take(length).slice().buffer);
+  switch (type) {
+    case 'unit': return 'null';
+    case 'bool': return String(reader.byte() !== 0);
+    case 'u8': return String(reader.byte());
+    case 'i8': return String((reader.byte() << 24) >> 24);
+    case 'u16': case 'u32': return String(reader.varint());
+    case 'u64': case 'u128': return String(reader.bigVarint());
+    case 'i16': case 'i32': case 'i64': case 'i128': {
+      const zigzag = reader.bigVarint();
+      return String((zigzag >> 1n) ^ -(zigzag & 1n));
+    }
+    case 'f32': return floatText(view(4).getFloat32(0, true), Math.fround);
+    case 'f64': return floatText(view(8).getFloat64(0, true), Number);
+    case 'char': case 'text': return JSON.stringify(reader.text());
+    case 'bytes': return listOf(Array.from(reader.take(), String));
+    default: throw new Error('a value does not fit its shape');
+  }
+}
+
+/**
+ * The fewest digits that tell a float from its neighbours.
+ * @param {number} float
+ * @param {(number: number) => number} round
+ */
+function floatText(float, round) {
+  if (Object.is(float, -0)) return '-0';
+  for (let digits = 1; digits < 17; digits++) {
+    const short = Number(float.toPrecision(digits));
+    if (round(short) === float) return String(short);
+  }
+  return String(float);
+}
+
+/**
+ * Rows go by their `id` where each has its own, as they do in a diff.
+ * @param {Value[]} children
+ * @returns {Value}
+ */
+function listOf(children) {
+  const ids = children.map((row) => childOf(row, '.id')).filter((id) => id !== undefined).map(jsonOf);
+  const keyed = new Set(ids).size === children.length;
+  return { steps: children.map((_, index) => `[${keyed ? ids[index] : index}]`), children, list: true };
+}
+
+/**
+ * @param {Value} value
+ * @param {string} step
+ * @returns {Value | undefined}
+ */
+function childOf(value, step) {
+  return typeof value === 'string' ? undefined : value.children[value.steps.indexOf(step)];
+}
+
+/**
+ * @param {Value} value
+ * @returns {string}
+ */
+function jsonOf(value) {
+  if (typeof value === 'string') return value;
+  const parts = value.children.map(jsonOf);
+  if (value.list) return `[${parts}]`;
+  return `{${parts.map((part, index) => `${JSON.stringify(stepName(value.steps[index]))}:${part}`)}}`;
+}
+
+/** @param {string} step */
+export function stepName(step) {
+  return step.startsWith('.') ? step.slice(1) : step;
+}
+
+/**
+ * @param {string} path
+ * @param {string} step
+ */
+export function joinPath(path, step) {
+  return path ? path + step : stepName(step);
+}
+
+/**
+ * A path and all that it lies in, such as `units`, `units[17]` and `units[17].health`.
+ * @param {string} path
+ */
+export function pathPrefixes(path) {
+  return [...path.matchAll(/[.[]|$/g)].map((end) => path.slice(0, end.index));
+}
+
+/**
+ * The part of `value` at a path such as `units[17].health`.
+ * @param {Value} value
+ * @param {string} path
+ * @returns {Value | undefined}
+ */
+export function valueAt(value, path, walked = '') {
+  if (walked === path) return value;
+  if (typeof value === 'string') return undefined;
+  const prefixes = new Set(pathPrefixes(path));
+  const index = value.steps.findIndex((step) => prefixes.has(joinPath(walked, step)));
+  return index < 0 ? undefined : valueAt(value.children[index], path, joinPath(walked, value.steps[index]));
+}
+
+/**
+ * The start of a value, on one line.
+ * @param {Value} value
+ * @returns {string}
+ */
+export function brief(value, room = BRIEF_CHARS) {
+  if (typeof value === 'string') return value;
+  let text = '';
+  for (const [index, child] of value.children.entries()) {
+    if (index > 0) text += ', ';
+    if (text.length > room) {
+      text += '…';
+      break;
+    }
+    text += (value.list ? '' : `${stepName(value.steps[index])}: `) + brief(child, room - text.length);
+  }
+  return value.list ? `[${text}]` : `{${text}}`;
+}

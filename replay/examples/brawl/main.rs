@@ -1,5 +1,6 @@
 //! The game of `docs/your-game.md`, with every step taken.
 
+mod drawing;
 mod game;
 mod generator;
 mod invariants;
@@ -13,7 +14,7 @@ use reenact::cli::Cli;
 use reenact::{GameError, Kit};
 
 fn kit() -> Kit<game::Brawl> {
-    Kit::new().with_scenarios().with_invariants().with_generator()
+    Kit::new().with_scenarios().with_invariants().with_generator().with_drawing()
 }
 
 fn main() -> Result<ExitCode, GameError> {

@@ -6,6 +6,7 @@ mod aim;
 mod bot;
 mod content;
 pub mod cues;
+mod draw;
 mod game;
 mod generate;
 mod invariants;
@@ -30,7 +31,7 @@ pub use self::state::*;
 /// All that the game offers to the harness. `audit` checks that playing cues changes nothing.
 pub fn kit() -> reenact::Kit<Arena> {
     let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
-    kit.with_cloning().with_observer(|game: &Arena, events| {
+    kit.with_drawing().with_cloning().with_observer(|game: &Arena, events| {
         let (effects, local) = (cues::Effects::stock(), game.ids().collect());
         let mut presenter = cues::Presenter::new(effects, cues::Machine::Alone, local);
         std::hint::black_box(presenter.tick(game, events));

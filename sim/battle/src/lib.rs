@@ -15,6 +15,7 @@ mod battle;
 mod bots;
 mod command;
 mod content;
+mod draw;
 mod event;
 pub mod figures;
 mod ids;
@@ -45,5 +46,5 @@ pub use self::state::*;
 
 /// Everything that the command line can do with this game.
 pub fn kit() -> reenact::Kit<Battle> {
-    reenact::Kit::new().with_scenarios().with_cloning()
+    reenact::Kit::new().with_scenarios().with_drawing().with_cloning()
 }

@@ -5,6 +5,7 @@
 mod anatomy;
 mod bot;
 mod content;
+mod draw;
 mod game;
 mod generate;
 mod invariants;
@@ -26,7 +27,7 @@ pub use self::state::{Being, State, Status};
 /// All that the game offers to the harness. `audit` checks that writing the log changes nothing.
 pub fn kit() -> reenact::Kit<Mud> {
     let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
-    kit.with_cloning().with_observer(|mud, events| {
+    kit.with_drawing().with_cloning().with_observer(|mud, events| {
         for event in events {
             std::hint::black_box(describe(mud, event));
         }

@@ -4,6 +4,7 @@
 
 mod bot;
 mod content;
+mod draw;
 mod game;
 mod generate;
 mod grid;
@@ -23,5 +24,10 @@ pub use self::state::{Choice, Formation, State, Unit, Wound};
 
 /// All that the game offers to the harness.
 pub fn kit() -> reenact::Kit<Tactics> {
-    reenact::Kit::new().with_scenarios().with_invariants().with_generator().with_cloning()
+    reenact::Kit::new()
+        .with_scenarios()
+        .with_invariants()
+        .with_generator()
+        .with_drawing()
+        .with_cloning()
 }

@@ -11,3 +11,4 @@ mod recorder;
 mod rollback;
 mod scenarios;
 mod tally;
+mod view;

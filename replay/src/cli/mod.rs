@@ -63,10 +63,11 @@ impl Cli {
         let mut parser = args::with_examples(Args::command().name(name.clone()), &name);
         let args =
             Args::from_arg_matches(&parser.get_matches_mut()).unwrap_or_else(|error| error.exit());
-        if let Some(jobs) = args.jobs {
-            // Fails only if the host program made the pool first, and then its choice stands.
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get().into()).build_global();
-        }
+        // A game may count on the stack of a main thread. Building fails only if the host program
+        // made the pool first, and then its choice stands.
+        let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
+        let _ =
+            rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build_global();
 
         let mut console = Console::new(started_as.to_string_lossy().into_owned(), args.json);
         let done = match args.command {

@@ -32,11 +32,8 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> Done
         bar.inc(1);
         (path, result)
     };
-    // A lone file stays on the main thread, whose stack is the one that the game was written for.
-    let results: Vec<(PathBuf, Done<Report>)> = match files.len() {
-        1 => files.into_iter().map(check).collect(),
-        _ => files.into_par_iter().with_max_len(1).map(check).collect(),
-    };
+    let results: Vec<(PathBuf, Done<Report>)> =
+        files.into_par_iter().with_max_len(1).map(check).collect();
     bar.finish_and_clear();
 
     let (mut worst, mut in_sync) = (Exit::Fine, 0);

@@ -10,8 +10,8 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Deserialize;
-use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
-use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde_spanned::de::{SpannedDeserializer, is_spanned};
 use toml::Spanned;
 use toml::de::{DeValue, ValueDeserializer};
@@ -59,9 +59,6 @@ pub(super) struct Reader<'a, 'de> {
     span: (usize, usize),
 }
 
-type Entries<'a, 'de> =
-    MapDeserializer<'de, std::vec::IntoIter<(Reader<'a, 'de>, Reader<'a, 'de>)>, Fault>;
-
 impl<'a, 'de> Reader<'a, 'de> {
     pub(super) fn new(key: &'a str, value: &'a Spanned<DeValue<'de>>) -> Self {
         Self { key, value: Some(value.get_ref()), span: (value.span().start, value.span().end) }
@@ -84,8 +81,9 @@ impl<'a, 'de> Reader<'a, 'de> {
         }
     }
 
-    fn locate<T>(self, read: Result<T, Fault>) -> Result<T, Fault> {
-        match read {
+    /// Every value is read through here, so that its type's own checks get its place too.
+    fn read<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        match seed.deserialize(self) {
             Err(fault) => Err(self.place(fault)),
             done => done,
         }
@@ -124,13 +122,12 @@ impl<'a, 'de> Reader<'a, 'de> {
         self.value.map_or(Some(self.key), DeValue::as_str).ok_or_else(|| self.not("text in quotes"))
     }
 
-    fn items(self) -> Result<SeqDeserializer<std::vec::IntoIter<Self>, Fault>, Fault> {
+    fn items(self) -> Result<Items<'a, 'de>, Fault> {
         let items = self
             .value
             .and_then(DeValue::as_array)
             .ok_or_else(|| self.not("a list in [brackets]"))?;
-        let items: Vec<Self> = items.iter().map(|item| Self::new(self.key, item)).collect();
-        Ok(SeqDeserializer::new(items.into_iter()))
+        Ok(Items { key: self.key, items: items.iter() })
     }
 
     /// The entries of a table, each key in the spelling that `known` has for it.
@@ -147,7 +144,8 @@ impl<'a, 'de> Reader<'a, 'de> {
                 entries.push((key, Self::new(key.key, value)));
             }
         }
-        Ok(MapDeserializer::new(entries.into_iter()))
+        entries.reverse();
+        Ok(Entries::Table(entries))
     }
 
     fn spelt(self, what: &str, known: &'static [&'static str]) -> Result<&'static str, Fault> {
@@ -161,7 +159,7 @@ impl<'a, 'de> Reader<'a, 'de> {
 macro_rules! integers {
     ($($method:ident => $visit:ident($type:ty),)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-            self.locate(visitor.$visit(self.integer(<$type>::MIN.into(), <$type>::MAX.into())?))
+            visitor.$visit(self.integer(<$type>::MIN.into(), <$type>::MAX.into())?)
         }
     )*};
 }
@@ -223,19 +221,19 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_bool(self.leaf("`true` or `false`")?))
+        visitor.visit_bool(self.leaf("`true` or `false`")?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_f64(self.leaf("a number")?))
+        visitor.visit_f64(self.leaf("a number")?)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_str(self.text()?))
+        visitor.visit_str(self.text()?)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_some(self))
+        visitor.visit_some(self)
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -243,15 +241,20 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         _: &'static str,
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_newtype_struct(self))
+        visitor.visit_newtype_struct(self)
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(self.items()?.deserialize_any(visitor))
+        let mut items = self.items()?;
+        let read = visitor.visit_seq(&mut items)?;
+        match items.items.next() {
+            Some(extra) => Err(Self::new(self.key, extra).not("the list to end")),
+            None => Ok(read),
+        }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_map(self.entries(None)?))
+        visitor.visit_map(self.entries(None)?)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -260,10 +263,10 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.locate(visitor.visit_map(match is_spanned(name) {
-            true => Keyed::Spanned(SpannedDeserializer::new(self, self.span())),
-            false => Keyed::Table(self.entries(Some(keys))?),
-        }))
+        visitor.visit_map(match is_spanned(name) {
+            true => Entries::Spanned(SpannedDeserializer::new(self, self.span())),
+            false => self.entries(Some(keys))?,
+        })
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -272,11 +275,11 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        self.locate(match self.value.and_then(DeValue::as_table).map(|table| table.len()) {
+        match self.value.and_then(DeValue::as_table).map(|table| table.len()) {
             Some(1) => visitor.visit_enum(MapAccessDeserializer::new(self.entries(Some(names))?)),
             Some(_) => Err(self.not(&format!("exactly one of: {}", names.join(", ")))),
             None => visitor.visit_enum(self.spelt(self.key, names)?.into_deserializer()),
-        })
+        }
     }
 }
 
@@ -288,28 +291,45 @@ impl<'de> IntoDeserializer<'de, Fault> for Reader<'_, 'de> {
     }
 }
 
-/// What a struct is read from. One type for both, so that each struct's visitor is compiled once.
-enum Keyed<'a, 'de> {
-    Table(Entries<'a, 'de>),
+struct Items<'a, 'de> {
+    key: &'a str,
+    items: std::slice::Iter<'a, Spanned<DeValue<'de>>>,
+}
+
+impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
+    type Error = Fault;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Fault> {
+        self.items.next().map(|item| Reader::new(self.key, item).read(seed)).transpose()
+    }
+}
+
+/// What a struct or map is read from. One type for both cases, so that visitors compile once.
+enum Entries<'a, 'de> {
+    /// Keys and values, the next one last.
+    Table(Vec<(Reader<'a, 'de>, Reader<'a, 'de>)>),
     Spanned(SpannedDeserializer<'de, Reader<'a, 'de>, Fault>),
 }
 
-impl<'de> de::MapAccess<'de> for Keyed<'_, 'de> {
+impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
     type Error = Fault;
 
-    fn next_key_seed<S: de::DeserializeSeed<'de>>(
+    fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
         match self {
-            Self::Table(entries) => entries.next_key_seed(seed),
+            Self::Table(entries) => entries.last().map(|(key, _)| key.read(seed)).transpose(),
             Self::Spanned(parts) => parts.next_key_seed(seed),
         }
     }
 
-    fn next_value_seed<S: de::DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         match self {
-            Self::Table(entries) => entries.next_value_seed(seed),
+            Self::Table(entries) => entries.pop().expect("serde asks for a key first").1.read(seed),
             Self::Spanned(parts) => parts.next_value_seed(seed),
         }
     }

@@ -53,7 +53,10 @@ fn errors_have_a_file_a_line_and_a_cause() {
         ),
         ("\n[[troop]]\nat = [1, 2]", "a.toml:2:1: missing key `kind`"),
         ("[[troop]]\nkind = \"archer\"\nat = [1, nan]", "a.toml:3:10: `at`: NaN is past the limit"),
-        ("[[troop]]\nkind = \"archer\"\nat = [1, 2, 3]", "a.toml:3:6: `at`: invalid length 3"),
+        (
+            "[[troop]]\nkind = \"archer\"\nat = [1, 2, 3]",
+            "a.toml:3:13: `at`: expected the list to end, found `3`",
+        ),
         (
             "[[troop]]\nkind = \"archer\"\nKind = \"archer\"\nat = [1, 2]",
             "a.toml:1:1: `kind` is written twice",

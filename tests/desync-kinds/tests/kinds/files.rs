@@ -192,3 +192,23 @@ fn a_modded_asset() {
     shop.run("", &["verify", "b.replay"]).is(1, expected.clone());
     shop.against("modded-asset", "a.replay", &[]).is(1, expected);
 }
+
+#[test]
+fn another_games_file_can_be_inspected_and_bisected_but_not_played() {
+    let (shop, battle) = (
+        Workshop::new(),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../../corpus/formats/1-hunt.replay"),
+    );
+    shop.run("", &["info", battle]).is(0, json!({"game": "battle", "commands": 1}));
+    shop.run("", &["export", battle]).is(0, json!({"tick": 1, "command/order/attack/target": 2}));
+    shop.run("", &["state", battle, "--tick", "0"]).is(0, json!({"units/0/health": 420}));
+    shop.run("", &["bisect", battle, battle]).is_clean();
+    for needs_the_game in [
+        &["verify", battle][..],
+        &["state", battle, "--tick", "1"],
+        &["export", battle, "--events"],
+    ] {
+        let ran = shop.text("", needs_the_game);
+        assert!(ran.code == 2 && ran.err.contains("a replay of `battle`"), "{}", ran.err);
+    }
+}

@@ -55,7 +55,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | none | The recorder, the file and the player. Builds for wasm32 |
-//! | `harness` | [`Kit`], scenarios, invariants, generators, [`verify`], [`bisect`], [`audit`], [`view`] |
+//! | `harness` | [`Kit`], scenarios, invariants, generators, [`verify`], [`bisect`], [`audit`], [`view()`] |
 //! | `proptest` | [`Kit::cases`] and [`Kit::assert_cases`] |
 //! | `cli` | [`cli::Cli`] |
 #![cfg_attr(not(feature = "cli"), allow(rustdoc::broken_intra_doc_links))]

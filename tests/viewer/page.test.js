@@ -92,6 +92,17 @@ test('the timeline marks the command and the death', async () => {
   assert.equal(await tick(page), death);
 });
 
+test('an arrow flies from the archers to their target', async () => {
+  const events = reenact('export', 'duel.replay', '--events').trim().split('\n').map((line) => JSON.parse(line));
+  const shot = events.find(({ event }) => event.projectile);
+  const page = await open('duel.html', `#tick=${shot.tick - 1}`);
+  await press(page, 't');
+  const before = await paint(page, FIRST_TEAM);
+  await press(page, ...Array(Math.floor(shot.event.projectile.flight / 2)).fill('ArrowRight'));
+  const during = await paint(page, FIRST_TEAM);
+  assert(during.count > before.count && during.x > before.x, JSON.stringify({ before, during }));
+});
+
 test('the pointer and the keys pan and zoom', async () => {
   const page = await open('duel.html');
   const start = await paint(page, FIRST_TEAM);
@@ -192,7 +203,7 @@ test('a game that the program lacks has its stored states and its commands', asy
   copyFileSync(new URL('tally.replay', import.meta.url), path('tally.replay'));
   assert.match(run('view', 'tally.replay', '-o', 'tally.html').stderr, /lacks `tally`/);
   const page = await open('tally.html', '#tick=24');
-  assert.match(await page.textContent('#tab'), /does not have the game.*Fields of tick 20, the last kept/);
+  assert.match(await page.textContent('#tab'), /does not have the game.*Fields of earlier tick 20/);
   assert.deepEqual(await field(page, '#tab', 'tick'), ['tick20']);
   await click(page, '#tab-commands');
   assert.equal(await page.textContent('.command.now'), '{"add":{"id":0,"amount":-4}}');

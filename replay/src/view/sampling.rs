@@ -13,7 +13,7 @@ use crate::{Error, Result};
 const FRAME_BUDGET: usize = 8_000_000;
 const STATE_BUDGET: usize = 5_000_000;
 /// Bytes of state, before deflating, for the ticks around findings.
-const FINDING_BUDGET: usize = 8_000_000;
+const FINDING_BUDGET: usize = 5_000_000;
 /// How many ticks are kept on each side of a finding, if that budget allows.
 const REACH: RangeInclusive<usize> = 1..=120;
 /// A browser holds the whole page as text. This many bytes are 256 MiB of base64.

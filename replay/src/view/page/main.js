@@ -15,7 +15,7 @@ const PANEL_MS = 250;
 const LONGEST_FRAME_MS = 250;
 const [PAN_PIXELS, ZOOM_STEP] = [80, 1.4];
 /** How many times its own size a unit has around it when the view is fitted, or is on culprits. */
-const [FIT_ROOM, CLOSE_ROOM] = [2, 12];
+const [FIT_ROOM, CLOSE_ROOM] = [2, 6];
 /** In pixels: fitting makes no unit larger than this. */
 const FITTED_RADIUS = 24;
 

@@ -1,4 +1,4 @@
-// Paints a scene. Shapes that look alike go into one path, so a thousand units take a few calls.
+// Paints a scene. Shapes that look alike share paths, so that a thousand units take few calls.
 /** @import { Camera } from './camera.js' */
 /** @import { Scene, Shape } from './frames.js' */
 
@@ -9,13 +9,15 @@ const [TERRAIN, NEUTRAL, HARM] = [0, 2, 3];
 const [GROUND, INK, CHALK, RING] = ['#181e24', '#0b0e12', '#f4f6f8', '#f0e442'];
 /** In pixels: no unit is drawn smaller than the first, and details appear at the others. */
 const [LEAST_RADIUS, BAR_RADIUS, GLYPH_RADIUS, MEMBER_SPACING] = [2, 4, 7, 12];
-const FEW_SHAPES = 300;
+/** With more shapes than the first, so many share a path. Huge paths are as slow as tiny ones. */
+const [FEW_SHAPES, BATCH_SHAPES] = [300, 16];
 const TURN = 2 * Math.PI;
 /** From the bottom up. */
 const [AREAS, LINKS, BODIES, DETAILS, BARS, EVENTS, HALOS, RINGS] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 /**
  * @typedef {{fill?: string, stroke?: string, width?: number, dash?: number[], alpha?: number}} Style
+ * @typedef {{path: Path2D, style: Style, size: number}} Batch
  * @typedef {{wrong: Set<string>, watched: Set<string>, picked: string, targets: boolean}} Emphasis
  */
 
@@ -34,8 +36,9 @@ function lookOf(paint) {
  * @param {boolean} faint
  * @returns {Style}
  */
-function bodyStyle(paint, faint) {
+function bodyStyle(paint, faint, tiny = false) {
   const { colour, hollow, dash } = lookOf(paint);
+  if (tiny && !faint) return hollow ? { stroke: colour } : { fill: colour };
   if (faint || paint === TERRAIN) return { fill: `${colour}${faint ? '1c' : '40'}`, stroke: `${colour}70`, dash };
   if (hollow) return { fill: INK, stroke: colour, width: 1.75, dash };
   return { fill: colour, stroke: dash.length ? CHALK : INK, dash };
@@ -108,8 +111,10 @@ export function place(shape, camera) {
 }
 
 export class Painter {
-  /** @type {Map<string, {path: Path2D, style: Style}>[]} By layer. */
-  #batches = Array.from({ length: RINGS + 1 }, () => new Map());
+  /** @type {Batch[][]} */
+  #layers = Array.from({ length: RINGS + 1 }, () => []);
+  /** @type {Map<string, Batch>} The batch that each style is filling. */
+  #filling = new Map();
   /** @type {[text: string, x: number, y: number, size: number, colour: string][]} */
   #words = [];
   /** Whether each unit can afford a path of its own, and so cover those under it. */
@@ -140,8 +145,8 @@ export class Painter {
     this.#brackets(scene.rows.get(picked));
 
     const { context } = this;
-    for (const [layer, batches] of this.#batches.entries()) {
-      for (const { path, style } of batches.values()) paintPath(context, path, style);
+    for (const [layer, batches] of this.#layers.entries()) {
+      for (const { path, style } of batches) paintPath(context, path, style);
       if (layer === EVENTS) this.#write();
     }
   }
@@ -152,8 +157,13 @@ export class Painter {
    * @param {() => Style} style
    */
   #path(layer, key, style) {
-    let batch = this.#batches[layer].get(key);
-    if (!batch) this.#batches[layer].set(key, (batch = { path: new Path2D(), style: style() }));
+    let batch = this.#filling.get(layer + key);
+    if (!batch || batch.size === BATCH_SHAPES) {
+      batch = { path: new Path2D(), style: batch?.style ?? style(), size: 0 };
+      this.#filling.set(layer + key, batch);
+      this.#layers[layer].push(batch);
+    }
+    batch.size++;
     return batch.path;
   }
 
@@ -193,7 +203,8 @@ export class Painter {
     const pathFor = (/** @type {boolean} */ thin) => {
       const layer = isEvent ? EVENTS : thin || paint === TERRAIN ? AREAS : BODIES;
       const own = this.#few && !thin ? shape.row : '';
-      return this.#path(layer, `body ${paint} ${thin} ${own}`, () => bodyStyle(paint, thin));
+      const tiny = radius < BAR_RADIUS;
+      return this.#path(layer, `body ${paint} ${thin} ${tiny} ${own}`, () => bodyStyle(paint, thin, tiny));
     };
     const spacing = members && !faint ? (2 * wide) / perRank : 0;
     const inRanks = spacing >= MEMBER_SPACING;
@@ -233,7 +244,7 @@ export class Painter {
    */
   #stroke({ kind, paint, faint }, [x, y, dx, dy], progress) {
     const { colour } = lookOf(paint);
-    const [layer, width] = progress ? [EVENTS, kind === 'line' ? 2 : 1.5] : [LINKS, faint ? 1 : 2];
+    const [layer, width] = progress ? [EVENTS, 2] : [LINKS, faint ? 1 : 2];
     const path = this.#path(layer, `${kind} ${paint} ${faint}`, () => ({ stroke: colour, width, alpha: faint ? 0.4 : 1 }));
     if (kind === 'line') return addLine(path, [x, y], [x + dx, y + dy]);
     const length = Math.hypot(dx, dy) || 1;
@@ -241,7 +252,7 @@ export class Painter {
       [x + (dx * pixels - dy * aside) / length, y + (dy * pixels + dx * aside) / length];
     // One that has arrived shows the whole way, as that is all that a turn-based game sees of it.
     const tip = length * (progress ?? 1);
-    const tail = tip < length ? Math.max(0, tip - Math.max(length / 6, 4)) : 0;
+    const tail = tip < length ? Math.max(0, tip - Math.max(length / 4, 10)) : 0;
     const head = Math.min(7, (tip - tail) / 3);
     addLine(path, along(tail), along(tip));
     if (head > 2) addLine(path, along(tip - head, head / 2), along(tip), along(tip - head, -head / 2));
@@ -253,6 +264,9 @@ export class Painter {
    * @param {boolean} bold
    */
   #link(from, to, bold) {
+    // Between neighbours the line would be hidden under the two.
+    const apart = Math.hypot(to.x - from.x, to.y - from.y);
+    if (apart < Math.min(from.dx, from.dy) + Math.min(to.dx, to.dy) || apart * this.camera.scale < BAR_RADIUS) return;
     const style = () => (bold ? { stroke: CHALK, width: 1.5 } : { stroke: lookOf(from.paint).colour, alpha: 0.45 });
     const ends = [from, to].map(({ x, y }) => [this.camera.screenX(x), this.camera.screenY(y)]);
     addLine(this.#path(LINKS, `link ${from.paint} ${bold}`, style), ...ends);

@@ -2,11 +2,13 @@
 import { byId, linkButton, make } from './dom.js';
 import { Tree } from './tree.js';
 import { pathPrefixes, valueAt } from './values.js';
-/** @import { Differences, Finding, Match, Side } from './match.js' */
+/** @import { Difference, Differences, Finding, Match, Side } from './match.js' */
 
 const TABS = /** @type {const} */ (['state', 'commands', 'setup', 'file']);
 /** How many ticks' commands are listed, back from the present. */
 const COMMAND_TICKS = 25;
+/** A longer value in a diff gets a line of its own. */
+const COLUMN_CHARS = 28;
 
 /**
  * @typedef {object} Actions
@@ -82,9 +84,13 @@ export class Panel {
     if (finding.culprits.length) {
       body.append(make('p', '', ...finding.culprits.flatMap((row) => [linkButton(row, () => this.page.reveal(row)), ' '])));
     }
+    const notes = finding.notes.map((note) => make('p', 'quiet', note));
+    // Short evidence leads, and long evidence must not push the notes out of sight.
+    const isShort = finding.differences.count <= 4 && !finding.differences.listed.some(isWide);
+    if (!isShort) body.append(...notes);
     if (finding.differences_tick !== null) body.append(make('p', '', 'At ', this.#tickLink(finding.differences_tick), ':'));
     if (finding.differences.count) body.append(this.#table(finding.differences, finding.columns ?? []));
-    body.append(...finding.notes.map((note) => make('p', 'quiet', note)));
+    if (isShort) body.append(...notes);
     return article;
   }
 
@@ -97,9 +103,15 @@ export class Panel {
     const table = make('table', '', make('tr', '', ...['field', ...names].map((name) => make('th', '', name))));
     const remark = (/** @type {string} */ text) =>
       table.append(make('tr', '', Object.assign(make('th', '', text), { colSpan: 3 })));
-    for (const [path, left, right, note] of listed) {
-      const cells = [linkButton(path || '(the whole)', () => this.page.reveal(path)), left ?? '(absent)', right ?? '(absent)'];
-      table.append(make('tr', '', ...cells.map((cell) => make('td', '', cell))));
+    for (const difference of listed) {
+      const [path, left, right, note] = difference;
+      const link = linkButton(path || '(the whole)', () => this.page.reveal(path));
+      const values = [left ?? '(absent)', right ?? '(absent)'];
+      const lines = values.map((value, side) => make('div', 'stacked', make('span', 'quiet', `${names[side]}: `), value));
+      const cells = isWide(difference)
+        ? [Object.assign(make('td', '', link, ...lines), { colSpan: 3 })]
+        : [link, ...values].map((cell) => make('td', '', cell));
+      table.append(make('tr', '', ...cells));
       if (note) remark(note);
     }
     if (count > listed.length) remark(`and ${count - listed.length} more`);
@@ -147,7 +159,7 @@ export class Panel {
     if (!state) return notices;
     const source = state.tick === tick
       ? make('p', 'quiet', `Fields of tick ${tick}`)
-      : make('p', 'stale', 'Fields of ', this.#tickLink(state.tick), ', the last kept');
+      : make('p', 'stale', 'Fields of earlier ', this.#tickLink(state.tick));
     const value = valueAt(state.value, path);
     const marked = this.match.suspects(index, state.tick).wrong;
     return [...notices, source, value === undefined ? make('p', 'quiet', 'It is not in this state.') : tree.render(value, path, marked)];
@@ -170,6 +182,11 @@ export class Panel {
     }
     return elements;
   }
+}
+
+/** @param {Difference} difference */
+function isWide([, left, right]) {
+  return [left, right].some((value) => value && value.length > COLUMN_CHARS);
 }
 
 /** @param {Side} side */

@@ -76,6 +76,8 @@ fn commands_past_the_end_are_not_dropped_in_silence() {
     let late = r#"{"tick": 99, "command": {"owner": 0, "order": {"stop": {"units": [0]}}}}"#;
     let ran = Folder::new().pipe(late, "record hunt -o a.replay --ticks 10 --commands -");
     assert!(ran.code == 0 && ran.err.contains("not played"), "{}", ran.err);
+    let ran = Folder::new().run("record hunt -o a.replay --ticks 10 --commands -");
+    assert!(ran.code == 0 && ran.err.contains("has no commands"), "{}", ran.err);
 }
 
 #[test]

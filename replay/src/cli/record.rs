@@ -65,6 +65,10 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Record) -> Done
         report.note("The file holds the match up to there.");
         return Ok(console.report(&report.then("verify {file}"), &[output]));
     }
+    if let (Some((name, _)), 0) = (&commands, played.given_commands) {
+        // It may be right, but it is also what a failed `export` leaves in a pipe.
+        console.remark("warning", format!("{name} has no commands, so none were played"));
+    }
     if played.unplayed_commands > 0 {
         let (count, tick) = (played.unplayed_commands, played.ticks);
         let why = if played.over { "was decided" } else { "ran out of time (see --ticks)" };

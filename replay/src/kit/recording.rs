@@ -35,6 +35,7 @@ pub(crate) struct Played {
     pub(crate) panic: Option<Panic>,
     /// Given commands whose ticks come after the end.
     pub(crate) unplayed_commands: usize,
+    pub(crate) given_commands: usize,
 }
 
 /// How a replay's commands play under today's rules.
@@ -74,6 +75,7 @@ impl<G: Game> Kit<G> {
             plan.driver = Box::new(move |_, tick| commands.remove(&tick).unwrap_or_default());
         }
         let mut played = record_plan(&mut plan, job.options, sink)?;
+        played.given_commands = counts.values().sum();
         played.unplayed_commands =
             counts.iter().filter(|(tick, _)| **tick > played.ticks).map(|(_, count)| count).sum();
         Ok(played)

@@ -8,6 +8,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::ScenarioError;
+use super::reader::Reader;
+use super::tree::Tree;
 use crate::Result;
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
@@ -21,7 +23,6 @@ pub struct CommandLines<'a> {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = r#"a line such as {"tick": 61, "command": …}"#)]
 struct Line<C> {
     #[serde(deserialize_with = "tick")]
     tick: NonZeroU32,
@@ -70,18 +71,11 @@ impl CommandLines<'_> {
 
 /// Errors have a column and a cause.
 fn parse<C: DeserializeOwned>(line: &[u8]) -> Result<Line<C>, (usize, String)> {
-    let mut json = serde_json::Deserializer::from_slice(line);
-    // serde drops a misspelt optional key without a word, and the match would go another way.
-    let mut unknown = None;
-    let parsed = serde_ignored::deserialize(&mut json, |path| {
-        unknown.get_or_insert(path.to_string());
-    });
-    let parsed = parsed.and_then(|parsed| json.end().map(|()| parsed));
-    if let Some(path) = unknown {
-        return Err((1, format!("unknown key `{}`", path.replace("?.", ""))));
-    }
-    parsed.map_err(|error| {
+    let tree: Tree = serde_json::from_slice(line).map_err(|error| {
         let place = format!(" at line {} column {}", error.line(), error.column());
-        (error.column().max(1), error.to_string().trim_end_matches(&place).to_owned())
-    })
+        let cause = error.to_string();
+        let hint = r#"each line must be one object, such as {"tick": 61, "command": …}"#;
+        (error.column().max(1), format!("{}; {hint}", cause.trim_end_matches(&place)))
+    })?;
+    Line::deserialize(Reader::new("", &tree, false)).map_err(|fault| (1, fault.into_parts().1))
 }

@@ -5,6 +5,7 @@ mod decimal;
 mod names;
 mod reader;
 mod source;
+mod tree;
 
 use serde::Deserialize;
 pub use toml::Spanned;

@@ -1,7 +1,7 @@
-//! Reads parsed TOML into a game's structs, as people type it and with nothing dropped unseen.
+//! Reads a [`Tree`] into a game's types, as people type it and with nothing dropped unseen.
 //!
 //! The `toml` crate's own deserializer takes `[1, 2, 3]` for a pair, which turns a decimal comma
-//! into another place on the map, and it knows no near misses.
+//! into another place on the map. `serde_json`'s drops a misspelt key. Neither knows near misses.
 //!
 //! Whatever is generic here is compiled again for each of a game's types, so each method makes
 //! one call to its visitor and leaves the rest to plain functions.
@@ -9,14 +9,12 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde_spanned::de::{SpannedDeserializer, is_spanned};
-use toml::Spanned;
-use toml::de::{DeValue, ValueDeserializer};
 
 use super::names::{same_name, unknown_name};
+use super::tree::{Item, Tree};
 
 /// The one key that the library reads itself.
 pub(super) const GAME_KEY: &str = "game";
@@ -51,38 +49,41 @@ impl de::Error for Fault {
     }
 }
 
-/// A value, and the key that it is under. Without a value, it is the key itself that is read.
+/// A value, and the key that it is under.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a, 'de> {
+pub(super) struct Reader<'a> {
+    /// Empty for the whole.
     key: &'a str,
-    value: Option<&'a DeValue<'de>>,
-    span: (usize, usize),
+    tree: &'a Tree,
+    /// Set for a key that was typed otherwise than its type spells it.
+    respelt: Option<&'static str>,
+    /// False for commands, which `export` prints in the form that they are stored in.
+    for_people: bool,
 }
 
-impl<'a, 'de> Reader<'a, 'de> {
-    pub(super) fn new(key: &'a str, value: &'a Spanned<DeValue<'de>>) -> Self {
-        Self { key, value: Some(value.get_ref()), span: (value.span().start, value.span().end) }
+impl<'a> Reader<'a> {
+    pub(super) fn new(key: &'a str, tree: &'a Tree, for_people: bool) -> Self {
+        Self { key, tree, respelt: None, for_people }
     }
 
-    fn span(self) -> Range<usize> {
-        self.span.0..self.span.1
+    fn at(self, tree: &'a Tree) -> Self {
+        Self::new(self.key, tree, self.for_people)
+    }
+
+    fn fault(self, message: &str) -> Fault {
+        let names_key = !self.key.is_empty() && self.tree.entries().is_none();
+        let message =
+            if names_key { format!("`{}`: {message}", self.key) } else { message.to_owned() };
+        Fault::new(Some(self.tree.span.clone()), message)
     }
 
     /// Gives a fault that has no place yet this value's.
     fn place(self, fault: Fault) -> Fault {
-        match (*fault.0, self.value) {
-            ((Some(span), message), _) => Fault::new(Some(span), message),
-            ((None, message), None | Some(DeValue::Table(_))) => {
-                Fault::new(Some(self.span()), message)
-            }
-            ((None, message), _) => {
-                Fault::new(Some(self.span()), format!("`{}`: {message}", self.key))
-            }
-        }
+        if fault.0.0.is_some() { fault } else { self.fault(&fault.0.1) }
     }
 
     /// Every value is read through here, so that its type's own checks get its place too.
-    fn read<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
         match seed.deserialize(self) {
             Err(fault) => Err(self.place(fault)),
             done => done,
@@ -90,69 +91,100 @@ impl<'a, 'de> Reader<'a, 'de> {
     }
 
     fn not(self, wanted: &str) -> Fault {
-        let found = match self.value {
-            Some(DeValue::Integer(number)) => format!("`{number}`"),
-            Some(DeValue::Float(number)) => format!("`{number}`"),
-            Some(DeValue::Boolean(truth)) => format!("`{truth}`"),
-            Some(DeValue::Array(_)) => "a list".to_owned(),
-            Some(DeValue::Table(_)) => "a table".to_owned(),
-            Some(DeValue::Datetime(_)) => "a date".to_owned(),
-            Some(DeValue::String(_)) | None => "text in quotes".to_owned(),
-        };
-        Fault::new(Some(self.span()), format!("`{}`: expected {wanted}, found {found}", self.key))
+        self.fault(&format!("expected {wanted}, found {}", self.tree.item))
     }
 
-    fn leaf<T: Deserialize<'de>>(self, wanted: &str) -> Result<T, Fault> {
-        let value = self.value.filter(|value| !value.is_table() && !value.is_array());
-        let read = value.map(|value| {
-            T::deserialize(ValueDeserializer::from(Spanned::new(0..0, value.clone())))
-        });
-        read.and_then(Result::ok).ok_or_else(|| self.not(wanted))
+    fn truth(self) -> Result<bool, Fault> {
+        let truth = match &self.tree.item {
+            Item::Bool(truth) => Some(*truth),
+            Item::Key(key) => key.parse().ok(),
+            _ => None,
+        };
+        truth.ok_or_else(|| self.not("`true` or `false`"))
     }
 
     fn integer<T: TryFrom<i128>>(self, least: i128, most: i128) -> Result<T, Fault> {
-        let number: i128 = self.leaf("a whole number")?;
+        let number = match &self.tree.item {
+            Item::Whole(number) => Some(*number),
+            // Past 2^53 a float may not be the number that was typed.
+            Item::Float(number) if number.fract() == 0.0 && number.abs() < 9e15 => {
+                Some(*number as i128)
+            }
+            Item::Key(key) => key.parse().ok(),
+            _ => None,
+        };
+        let number = number.ok_or_else(|| self.not("a whole number"))?;
         T::try_from(number).map_err(|_| match number < least {
             true => self.not(&format!("a whole number of at least {least}")),
             false => self.not(&format!("a whole number of at most {most}")),
         })
     }
 
-    fn text(self) -> Result<&'a str, Fault> {
-        self.value.map_or(Some(self.key), DeValue::as_str).ok_or_else(|| self.not("text in quotes"))
+    fn float(self) -> Result<f64, Fault> {
+        match self.tree.item {
+            Item::Whole(number) => Ok(number as f64),
+            Item::Float(number) => Ok(number),
+            _ => self.float_bits().map(f64::from_bits).ok_or_else(|| self.not("a number")),
+        }
     }
 
-    fn items(self) -> Result<Items<'a, 'de>, Fault> {
-        let items = self
-            .value
-            .and_then(DeValue::as_array)
-            .ok_or_else(|| self.not("a list in [brackets]"))?;
-        Ok(Items { key: self.key, items: items.iter() })
+    /// JSON has no NaN or infinity, so `export` prints them as `"NaN (0x7fc00000)"`.
+    fn float_bits(self) -> Option<u64> {
+        let (_, digits) = self.tree.text()?.strip_suffix(')')?.split_once(" (0x")?;
+        u64::from_str_radix(digits, 16).ok()
+    }
+
+    fn text(self) -> Result<&'a str, Fault> {
+        self.respelt.or(self.tree.text()).ok_or_else(|| self.not("text in quotes"))
+    }
+
+    fn items(self) -> Result<Items<'a>, Fault> {
+        let Item::List(items) = &self.tree.item else {
+            return Err(self.not("a list in [brackets]"));
+        };
+        Ok(Items { list: self, items: items.iter() })
     }
 
     /// The entries of a table, each key in the spelling that `known` has for it.
-    fn entries(self, known: Option<&'static [&'static str]>) -> Result<Entries<'a, 'de>, Fault> {
-        let table = self.value.and_then(DeValue::as_table).ok_or_else(|| self.not("a table"))?;
-        let skips_game =
-            self.key.is_empty() && known.is_some_and(|known| !known.contains(&GAME_KEY));
+    fn entries<'de>(
+        self,
+        known: Option<&'static [&'static str]>,
+    ) -> Result<Entries<'a, 'de>, Fault> {
+        let table = self.tree.entries().ok_or_else(|| self.not("a table"))?;
+        let skips_game = self.for_people
+            && self.key.is_empty()
+            && known.is_some_and(|known| !known.contains(&GAME_KEY));
         let mut entries = Vec::new();
         for (key, value) in table {
-            let mut key =
-                Self { key: key.get_ref(), value: None, span: (key.span().start, key.span().end) };
-            if !(skips_game && same_name(key.key, GAME_KEY)) {
-                key.key = known.map_or(Ok(key.key), |known| key.spelt("key", known))?;
-                entries.push((key, Self::new(key.key, value)));
+            let mut key = self.at(key);
+            if !(skips_game && same_name(key.text()?, GAME_KEY)) {
+                key.respelt = known.map(|known| key.spelt("key", known)).transpose()?;
+                entries.push((key, Self::new(key.text()?, value, self.for_people)));
             }
         }
         entries.reverse();
         Ok(Entries::Table(entries))
     }
 
+    /// A map whose keys are not text is a list of pairs.
+    fn map<'de>(self) -> Result<Entries<'a, 'de>, Fault> {
+        let Item::List(pairs) = &self.tree.item else { return self.entries(None) };
+        let entries = pairs.iter().rev().map(|pair| {
+            match self.at(pair).items().map(|pair| pair.items.as_slice()) {
+                Ok([key, value]) => Ok((self.at(key), self.at(value))),
+                _ => Err(self.not("a table")),
+            }
+        });
+        entries.collect::<Result<_, _>>().map(Entries::Table)
+    }
+
     fn spelt(self, what: &str, known: &'static [&'static str]) -> Result<&'static str, Fault> {
         let name = self.text()?;
         let exact = known.iter().find(|known| **known == name);
         let found = exact.or_else(|| known.iter().find(|known| same_name(known, name)));
-        found.copied().ok_or_else(|| Fault::new(Some(self.span()), unknown_name(what, name, known)))
+        found.copied().ok_or_else(|| {
+            Fault::new(Some(self.tree.span.clone()), unknown_name(what, name, known))
+        })
     }
 }
 
@@ -172,7 +204,7 @@ macro_rules! same_as {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Reader<'_, 'de> {
+impl<'de> Deserializer<'de> for Reader<'_> {
     type Error = Fault;
 
     integers! {
@@ -189,7 +221,6 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     same_as! {
         deserialize_u128() => deserialize_u64,
         deserialize_i128() => deserialize_i64,
-        deserialize_f32() => deserialize_f64,
         deserialize_char() => deserialize_str,
         deserialize_string() => deserialize_str,
         deserialize_identifier() => deserialize_str,
@@ -201,14 +232,24 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.value {
-            Some(DeValue::Table(_)) => self.deserialize_map(visitor),
-            Some(DeValue::Array(_)) => self.deserialize_seq(visitor),
-            Some(DeValue::Integer(_)) => self.deserialize_i64(visitor),
-            Some(DeValue::Float(_)) => self.deserialize_f64(visitor),
-            Some(DeValue::Boolean(_)) => self.deserialize_bool(visitor),
+        match self.tree.item {
+            Item::Null => self.deserialize_unit(visitor),
+            Item::Bool(_) => self.deserialize_bool(visitor),
+            Item::Whole(_) => self.deserialize_i64(visitor),
+            Item::Float(_) => self.deserialize_f64(visitor),
+            Item::List(_) => self.deserialize_seq(visitor),
+            Item::Table(_) => self.deserialize_map(visitor),
             _ => self.deserialize_str(visitor),
         }
+    }
+
+    fn is_human_readable(&self) -> bool {
+        self.for_people
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        let bits = self.float_bits().and_then(|bits| u32::try_from(bits).ok());
+        visitor.visit_f32(bits.map_or(self.float()? as f32, f32::from_bits))
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -216,16 +257,18 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        self.entries(Some(&[]))?;
+        if !matches!(self.tree.item, Item::Null) {
+            self.entries(Some(&[]))?;
+        }
         visitor.visit_unit()
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_bool(self.leaf("`true` or `false`")?)
+        visitor.visit_bool(self.truth()?)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_f64(self.leaf("a number")?)
+        visitor.visit_f64(self.float()?)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -233,7 +276,10 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_some(self)
+        match self.tree.item {
+            Item::Null => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -248,13 +294,13 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         let mut items = self.items()?;
         let read = visitor.visit_seq(&mut items)?;
         match items.items.next() {
-            Some(extra) => Err(Self::new(self.key, extra).not("the list to end")),
+            Some(extra) => Err(self.at(extra).not("the list to end")),
             None => Ok(read),
         }
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_map(self.entries(None)?)
+        visitor.visit_map(self.map()?)
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -264,7 +310,7 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         visitor.visit_map(match is_spanned(name) {
-            true => Entries::Spanned(SpannedDeserializer::new(self, self.span())),
+            true => Entries::Spanned(SpannedDeserializer::new(self, self.tree.span.clone())),
             false => self.entries(Some(keys))?,
         })
     }
@@ -275,7 +321,7 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        match self.value.and_then(DeValue::as_table).map(|table| table.len()) {
+        match self.tree.entries().map(<[_]>::len) {
             Some(1) => visitor.visit_enum(MapAccessDeserializer::new(self.entries(Some(names))?)),
             Some(_) => Err(self.not(&format!("exactly one of: {}", names.join(", ")))),
             None => visitor.visit_enum(self.spelt(self.key, names)?.into_deserializer()),
@@ -283,7 +329,7 @@ impl<'de> Deserializer<'de> for Reader<'_, 'de> {
     }
 }
 
-impl<'de> IntoDeserializer<'de, Fault> for Reader<'_, 'de> {
+impl<'de> IntoDeserializer<'de, Fault> for Reader<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -291,27 +337,27 @@ impl<'de> IntoDeserializer<'de, Fault> for Reader<'_, 'de> {
     }
 }
 
-struct Items<'a, 'de> {
-    key: &'a str,
-    items: std::slice::Iter<'a, Spanned<DeValue<'de>>>,
+struct Items<'a> {
+    list: Reader<'a>,
+    items: std::slice::Iter<'a, Tree>,
 }
 
-impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
+impl<'de> de::SeqAccess<'de> for Items<'_> {
     type Error = Fault;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
     ) -> Result<Option<S::Value>, Fault> {
-        self.items.next().map(|item| Reader::new(self.key, item).read(seed)).transpose()
+        self.items.next().map(|item| self.list.at(item).read(seed)).transpose()
     }
 }
 
 /// What a struct or map is read from. One type for both cases, so that visitors compile once.
 enum Entries<'a, 'de> {
     /// Keys and values, the next one last.
-    Table(Vec<(Reader<'a, 'de>, Reader<'a, 'de>)>),
-    Spanned(SpannedDeserializer<'de, Reader<'a, 'de>, Fault>),
+    Table(Vec<(Reader<'a>, Reader<'a>)>),
+    Spanned(SpannedDeserializer<'de, Reader<'a>, Fault>),
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {

@@ -11,6 +11,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::names::{same_name, unknown_name};
 use super::reader::{Fault, GAME_KEY, Reader};
+use super::tree::Tree;
 
 /// A TOML file's name and text.
 #[derive(Clone, Debug)]
@@ -56,16 +57,15 @@ impl Source {
     /// Keys and enum variants may be in any letter case. An unknown one is an error with the
     /// nearest right spelling. The key `game` is the library's: `T` may have it or not.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ScenarioError> {
-        let root = self.root()?;
-        let root = Spanned::new(0..0, DeValue::Table(root.into_inner()));
-        T::deserialize(Reader::new("", &root)).map_err(|fault| self.explain(fault))
+        T::deserialize(Reader::new("", &self.tree()?, true)).map_err(|fault| self.explain(fault))
     }
 
     /// The value of the top-level key `game`.
     pub fn game(&self) -> Result<Option<Spanned<String>>, ScenarioError> {
-        let root = self.root()?;
-        let game = root.get_ref().iter().find(|(key, _)| same_name(key.get_ref(), GAME_KEY));
-        let game = game.map(|(_, value)| Spanned::deserialize(Reader::new(GAME_KEY, value)));
+        let tree = self.tree()?;
+        let is_game = |key: &Tree| key.text().is_some_and(|key| same_name(key, GAME_KEY));
+        let game = tree.entries().unwrap_or_default().iter().find(|(key, _)| is_game(key));
+        let game = game.map(|(_, value)| Spanned::deserialize(Reader::new(GAME_KEY, value, true)));
         game.transpose().map_err(|fault| self.explain(fault))
     }
 
@@ -110,8 +110,10 @@ impl Source {
         self.error(span, message)
     }
 
-    fn root(&self) -> Result<Spanned<DeTable<'_>>, ScenarioError> {
-        DeTable::parse(&self.text)
-            .map_err(|error| self.error(error.span().unwrap_or_default(), error.message()))
+    fn tree(&self) -> Result<Tree, ScenarioError> {
+        match DeTable::parse(&self.text) {
+            Ok(root) => Ok(Tree::of_toml(Spanned::new(0..0, DeValue::Table(root.into_inner())))),
+            Err(error) => Err(self.error(error.span().unwrap_or_default(), error.message())),
+        }
     }
 }

@@ -1,5 +1,9 @@
 //! Reading TOML and JSON Lines as people write them.
 
+use std::collections::BTreeMap;
+use std::net::Ipv4Addr;
+
+use reenact::Packed;
 use reenact::scenario::{CommandLines, Decimal, Source, Spanned};
 use serde::Deserialize;
 
@@ -74,7 +78,7 @@ fn commands(text: &str) -> Result<Vec<(u32, Vec<Command>)>, String> {
 
 #[test]
 fn command_lines_may_come_in_any_order_with_blank_lines() {
-    let text = "{\"tick\":9,\"command\":{\"double\":1}}\r\n \r\n{\"command\":\"crash\",\"tick\":2}\n{\"tick\":9,\"command\":\"crash\"}";
+    let text = "{\"tick\":9,\"command\":{\"double\":1}}\r\n \r\n{\"Command\":\"CRASH\",\"tick\":2.0}\n{\"tick\":9,\"command\":\"crash\"}";
     assert_eq!(
         commands(text).unwrap(),
         [(2, vec![Command::Crash]), (9, vec![Command::Double(1), Command::Crash])]
@@ -85,12 +89,35 @@ fn command_lines_may_come_in_any_order_with_blank_lines() {
 fn a_wrong_command_line_is_named() {
     for (line, cause) in [
         (r#"{"tick":0,"command":"crash"}"#, "commands start at tick 1"),
-        (r#"{"tick":1,"command":"crsh"}"#, "unknown variant `crsh`"),
-        (r#"{"tick":1,"command":{"add":{"id":1,"amount":2,"amuont":3}}}"#, "amuont`"),
-        (r#"{"tick":1,"event":7}"#, "unknown field `event`"),
+        (r#"{"tick":1,"command":"crsh"}"#, "unknown command `crsh`; did you mean `crash`?"),
+        (
+            r#"{"tick":1,"command":{"add":{"id":1,"amount":2,"amuont":3}}}"#,
+            "unknown key `amuont`; did you mean `amount`?",
+        ),
+        (r#"{"tick":1,"event":7}"#, "unknown key `event`"),
         (r#"{"tick":1,"command":"crash"} {"#, "trailing characters"),
     ] {
         let error = commands(&format!("\n{line}")).unwrap_err();
         assert!(error.starts_with("a.jsonl:2:") && error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn what_export_prints_reads_back_to_the_same_bytes() {
+    type Awkward =
+        (Ipv4Addr, [f32; 3], f64, BTreeMap<(u8, u8), ()>, BTreeMap<i8, Option<u64>>, char);
+    let floats = [0.1, -f32::NAN, -0.0];
+    let command: Awkward = (
+        Ipv4Addr::LOCALHOST,
+        floats,
+        f64::INFINITY,
+        [((1, 2), ())].into(),
+        [(-1, None), (2, Some(u64::MAX))].into(),
+        'é',
+    );
+    let stored = Packed::new("command", &command).unwrap();
+    let line = format!(r#"{{"tick":1,"command":{}}}"#, stored.value().unwrap());
+    let read =
+        CommandLines { name: "a.jsonl", text: &mut line.as_bytes() }.read::<Awkward>().unwrap();
+    assert_eq!(Packed::new("command", &read[&1][0]).unwrap(), stored);
 }

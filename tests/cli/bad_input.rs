@@ -13,8 +13,8 @@ fn a_wrong_scenario_gets_its_line_and_cause_and_no_file() {
         ("at = [29.8, 32]", "at = [70, 32]", "off the map"),
         ("at = [29.8, 32]", "at = [29,8, 32]", "two numbers"),
         ("facing = 180", "count = -3", "count"),
-        ("facing = 180", "count = 4000000000", "200,000"),
-        ("width = 64", "width = 9000", "8,192"),
+        ("facing = 180", "count = 4000000000", "limit is 1 to 200000"),
+        ("width = 64", "width = 9000", "8192"),
         ("seconds = 15", "seconds = nan", "`seconds`"),
         ("seconds = 15", "seconds = ", ""),
     ] {

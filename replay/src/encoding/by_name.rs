@@ -121,13 +121,16 @@ macro_rules! integers {
     )*};
 }
 
+/// Forwards methods of a `Deserializer` to others of its own.
 macro_rules! same_as {
     ($($method:ident($($type:ty),*) => $other:ident,)*) => {$(
-        fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value, Self::Error> {
             self.$other(visitor)
         }
     )*};
 }
+#[cfg(feature = "harness")]
+pub(crate) use same_as;
 
 impl<'de> Deserializer<'de> for ByName<'_, 'de> {
     type Error = Fault;

@@ -11,6 +11,8 @@ mod trace;
 mod unshared;
 mod value;
 
+#[cfg(feature = "harness")]
+pub(crate) use self::by_name::same_as;
 pub(crate) use self::hash::encode_into;
 pub use self::hash::{StateHash, hash_state};
 pub use self::packed::Packed;

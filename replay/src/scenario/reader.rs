@@ -9,12 +9,12 @@
 use std::fmt;
 use std::ops::Range;
 
-use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 use serde_spanned::de::{SpannedDeserializer, is_spanned};
 
 use super::names::{same_name, unknown_name};
 use super::tree::{Item, Tree};
+use crate::encoding::same_as;
 
 /// The one key that the library reads itself.
 pub(super) const GAME_KEY: &str = "game";
@@ -178,6 +178,20 @@ impl<'a> Reader<'a> {
         entries.collect::<Result<_, _>>().map(Entries::Table)
     }
 
+    /// A name alone, or a table with that one key.
+    fn variant(self, names: &'static [&'static str]) -> Result<Variant<'a>, Fault> {
+        let (name, payload) = match self.tree.entries() {
+            Some([(name, payload)]) => (self.at(name), Some(payload)),
+            Some(_) => return Err(self.not(&format!("exactly one of: {}", names.join(", ")))),
+            None => (self, None),
+        };
+        let name = name.spelt(self.key, names)?;
+        Ok(Variant {
+            name,
+            payload: payload.map(|payload| Self::new(name, payload, self.for_people)),
+        })
+    }
+
     fn spelt(self, what: &str, known: &'static [&'static str]) -> Result<&'static str, Fault> {
         let name = self.text()?;
         let exact = known.iter().find(|known| **known == name);
@@ -192,14 +206,6 @@ macro_rules! integers {
     ($($method:ident => $visit:ident($type:ty),)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
             visitor.$visit(self.integer(<$type>::MIN.into(), <$type>::MAX.into())?)
-        }
-    )*};
-}
-
-macro_rules! same_as {
-    ($($method:ident($($type:ty),*) => $other:ident,)*) => {$(
-        fn $method<V: Visitor<'de>>(self, $(_: $type,)* visitor: V) -> Result<V::Value, Fault> {
-            self.$other(visitor)
         }
     )*};
 }
@@ -321,11 +327,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        match self.tree.entries().map(<[_]>::len) {
-            Some(1) => visitor.visit_enum(MapAccessDeserializer::new(self.entries(Some(names))?)),
-            Some(_) => Err(self.not(&format!("exactly one of: {}", names.join(", ")))),
-            None => visitor.visit_enum(self.spelt(self.key, names)?.into_deserializer()),
-        }
+        visitor.visit_enum(self.variant(names)?)
     }
 }
 
@@ -378,5 +380,49 @@ impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
             Self::Table(entries) => entries.pop().expect("serde asks for a key first").1.read(seed),
             Self::Spanned(parts) => parts.next_value_seed(seed),
         }
+    }
+}
+
+struct Variant<'a> {
+    name: &'static str,
+    payload: Option<Reader<'a>>,
+}
+
+impl<'a> Variant<'a> {
+    fn payload(self) -> Result<Reader<'a>, Fault> {
+        self.payload.ok_or_else(|| de::Error::custom(format!("`{}` needs a value", self.name)))
+    }
+}
+
+impl<'de> de::EnumAccess<'de> for Variant<'_> {
+    type Error = Fault;
+    type Variant = Self;
+
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
+        Ok((seed.deserialize(de::value::StrDeserializer::<Fault>::new(self.name))?, self))
+    }
+}
+
+impl<'de> de::VariantAccess<'de> for Variant<'_> {
+    type Error = Fault;
+
+    fn unit_variant(self) -> Result<(), Fault> {
+        self.payload.map_or(Ok(()), de::Deserialize::deserialize)
+    }
+
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+        self.payload()?.read(seed)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
+        self.payload()?.deserialize_seq(visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        keys: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Fault> {
+        self.payload()?.deserialize_struct("", keys, visitor)
     }
 }

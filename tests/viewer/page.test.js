@@ -149,6 +149,18 @@ test('a number past 2^53 keeps every digit', async () => {
   assert.deepEqual(await field(page, '#tab', 'state'), [`state${digits}`]);
 });
 
+test('values of every type are read', async () => {
+  const page = await openFixture('zoo', 'duel.html');
+  await click(page, '#tab-setup');
+  assert.deepEqual(await page.locator('#tab summary').allTextContents(), [
+    'floats[0.1, -2.5e-9, -0]',
+    `extremes[-128, 255, ${-(2n ** 63n)}, ${2n ** 128n - 1n}]`,
+    'texts["é", "日本"]',
+    'map{["a"]: null, ["b"]: {Ok: true}}',
+    'bytes[0, 200]',
+  ]);
+});
+
 test('two recordings open at the first differing tick, ringed and with the diff', async () => {
   writeFileSync(path('late.jsonl'), reenact('export', 'duel.replay').replace('"tick":30', '"tick":33'));
   reenact('record', 'duel.toml', '--commands', 'late.jsonl', '-o', 'late.replay', '--ticks', '90');

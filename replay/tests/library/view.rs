@@ -1,11 +1,13 @@
 //! What goes into a page. `tests/viewer` opens pages in a browser, among them those of `pages/`.
 
+use std::borrow::Borrow;
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use reenact::{
-    AnyGame, Canvas, Draw, Entity, Kit, Page, Paint, RecordOptions, Recorder, Replay, Verdict,
-    ViewOptions, view,
+    AnyGame, Canvas, Draw, Entity, Game, GameError, Kit, Page, Paint, RecordOptions, Recorder,
+    Replay, Step, Verdict, ViewOptions, view,
 };
 use serde_json::{Value, json};
 
@@ -78,7 +80,7 @@ fn verdict(page: &Page) -> (Verdict, u32) {
 
 fn scripted(ids: &[u32], ticks: u32, script: &[(u32, Command)]) -> Replay {
     let setup = Setup { ids: ids.to_vec(), sloppy: true };
-    let mut game: Tally = reenact::Game::new(&setup).unwrap();
+    let mut game: Tally = Game::new(&setup).unwrap();
     let mut recorder = Recorder::start(Vec::new(), &setup, &game).unwrap();
     for tick in 1..=ticks {
         let due: Vec<_> = script.iter().filter(|it| it.0 == tick).map(|it| it.1.clone()).collect();
@@ -175,9 +177,50 @@ fn a_game_that_does_not_draw_or_is_missing_still_has_states() {
     assert_eq!(kept(&data, 0, "commands")[..2], [3, 10]);
 }
 
+/// Its state has the types that the counters lack, for the page's own reader of postcard.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Zoo {
+    floats: (f32, f64, f32),
+    extremes: (i8, u8, i64, u128),
+    texts: (char, String),
+    map: BTreeMap<String, Option<Result<bool, ()>>>,
+    bytes: Vec<u8>,
+}
+
+impl Game for Zoo {
+    const NAME: &'static str = "zoo";
+    type Setup = Self;
+    type Command = ();
+    type Event = ();
+    type State = Self;
+
+    fn new(setup: &Self) -> Result<Self, GameError> {
+        Ok(setup.clone())
+    }
+
+    fn step(&mut self, _: &[()], _: &mut Step<'_, Self>) {}
+
+    fn state(&self) -> impl Borrow<Self> {
+        self
+    }
+}
+
+#[test]
+fn a_value_of_any_type_goes_into_a_page() {
+    let zoo = Zoo {
+        floats: (0.1, -2.5e-9, -0.0),
+        extremes: (i8::MIN, u8::MAX, i64::MIN, u128::MAX),
+        texts: ('é', "日本".to_owned()),
+        map: [("a".to_owned(), None), ("b".to_owned(), Some(Ok(true)))].into(),
+        bytes: vec![0, 200],
+    };
+    let replay = finished(Recorder::start(Vec::new(), &zoo, &zoo).unwrap());
+    check_fixture("zoo.json", page(None, &[&replay], ViewOptions::default()).1);
+}
+
 #[test]
 fn a_panic_opens_at_the_fatal_tick_with_its_commands() {
-    let (mut file, mut game) = (Vec::new(), reenact::Game::new(&tally::setup()).unwrap());
+    let (mut file, mut game) = (Vec::new(), Game::new(&tally::setup()).unwrap());
     let mut recorder = Recorder::<Tally, _>::start(&mut file, &tally::setup(), &game).unwrap();
     tally::play(&mut game, &mut recorder, 8);
     recorder.before_step(&[Command::Crash]).unwrap();

@@ -1,12 +1,11 @@
-//! Encoding a state, and hashing those bytes.
+//! The hash of a state's bytes.
 
 use std::fmt;
 
-use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
-use super::shape::Shape;
-use crate::{Error, Result};
+use super::encode_into;
+use crate::Result;
 
 /// The first 64 bits of the BLAKE3 hash of a state's postcard bytes. Prints as 16 hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -58,47 +57,4 @@ pub fn hash_state<T: Serialize>(state: &T) -> Result<StateHash> {
     let mut bytes = Vec::new();
     encode_into("state", state, &mut bytes)?;
     Ok(StateHash::of(&bytes))
-}
-
-/// Replaces `bytes` with the encoding of `value`, which errors call `root`.
-pub(crate) fn encode_into<T: Serialize + ?Sized>(
-    root: &str,
-    value: &T,
-    bytes: &mut Vec<u8>,
-) -> Result<()> {
-    bytes.clear();
-    postcard::serialize_with_flavor(value, Append(bytes)).map_err(|error| {
-        // postcard drops the text of errors, and tracing meets the same one with its path.
-        let unnamed = Error::Unstorable { path: root.to_owned(), cause: error.to_string() };
-        Shape::default().trace(root, value).err().unwrap_or(unnamed)
-    })
-}
-
-/// postcard's own `AllocVec` cannot reuse a buffer.
-struct Append<'a>(&'a mut Vec<u8>);
-
-impl Flavor for Append<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        // Nearly every call is a short varint, for which a call to `memcpy` is most of the cost.
-        match *bytes {
-            [a] => self.0.push(a),
-            [a, b] => self.0.extend_from_slice(&[a, b]),
-            [a, b, c] => self.0.extend_from_slice(&[a, b, c]),
-            _ => self.0.extend_from_slice(bytes),
-        }
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
-    }
 }

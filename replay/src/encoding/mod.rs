@@ -2,6 +2,7 @@
 
 mod by_name;
 mod cursor;
+mod encode;
 mod fault;
 mod hash;
 mod packed;
@@ -13,7 +14,7 @@ mod value;
 
 #[cfg(feature = "harness")]
 pub(crate) use self::by_name::same_as;
-pub(crate) use self::hash::encode_into;
+pub(crate) use self::encode::encode_into;
 pub use self::hash::{StateHash, hash_state};
 pub use self::packed::Packed;
 pub(crate) use self::packed::Packer;

@@ -28,10 +28,8 @@ impl Recent {
     /// A buffer to encode the next state into.
     pub(super) fn buffer(&mut self) -> Vec<u8> {
         let mut buffer = std::mem::take(&mut self.spare);
-        buffer.clear();
-        let last_size = self.states.back().map_or(0, |state| state.bytes.len());
-        if buffer.capacity() < last_size {
-            buffer.reserve_exact(last_size + last_size / 16);
+        if buffer.is_empty() {
+            buffer.resize(self.states.back().map_or(0, |state| state.bytes.len()), 0);
         }
         buffer
     }

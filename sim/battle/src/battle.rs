@@ -150,9 +150,12 @@ impl Battle {
         self.structure_index(id).map(|index| self.setup.structures[index].site)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn centre(&self, id: Id) -> Vec2 {
-        self.site(id).map_or_else(|| self.state.units[id].position, Site::centre)
+        match self.unit(id) {
+            Some(unit) => unit.position,
+            None => self.setup.structures[id.index() - self.state.units.len()].site.centre(),
+        }
     }
 
     #[inline]

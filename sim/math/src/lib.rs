@@ -8,6 +8,7 @@ mod angle;
 mod catalog;
 mod limit;
 mod rng;
+mod root;
 mod scalar;
 mod shape;
 mod vec2;

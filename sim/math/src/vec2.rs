@@ -5,6 +5,7 @@ use std::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
 
 use serde::{Deserialize, Serialize};
 
+use crate::root::root;
 use crate::scalar::narrow;
 use crate::{Length, Ratio, div_round};
 
@@ -58,9 +59,9 @@ impl Vec2 {
     }
 
     /// Rounded down.
-    #[inline]
+    #[inline(always)]
     pub fn length(self) -> Length {
-        Length(narrow(self.length_squared().cast_unsigned().isqrt().cast_signed()))
+        Length(narrow(root(self.length_squared())))
     }
 
     /// Rounded down.
@@ -86,11 +87,11 @@ impl Vec2 {
     #[inline]
     pub fn with_length(self, length: Length) -> Self {
         // A short offset's rounded length is too coarse to divide by, so measure it magnified.
-        let squared = self.length_squared().cast_unsigned();
+        let squared = self.length_squared();
         let shift = if squared < 1 << 40 { 8 } else { 0 };
-        match (squared << (2 * shift)).isqrt() {
+        match root(squared << (2 * shift)) {
             0 => Self::ZERO,
-            own => self.scaled(i64::from(length.0) << shift, own.cast_signed()),
+            own => self.scaled(i64::from(length.0) << shift, own),
         }
     }
 

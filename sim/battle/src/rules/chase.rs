@@ -43,27 +43,31 @@ impl Battle {
 
     /// Keeps a unit walking to its target. A chase under way is only planned again when the
     /// target has moved, and never because the chaser has.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn chase(&mut self, id: Id, target: Id) {
         let current = self.state.units[id].motion.as_ref();
         let is_good = current.is_some_and(|motion| {
-            let apart = || (self.centre(target) - motion.goal).length_squared();
+            let apart = (self.centre(target) - motion.goal).length_squared();
             match motion.purpose {
                 Purpose::Ring(radius) => {
                     let inner = (radius - CHASE_THRESHOLD).max(Length::ZERO);
-                    (inner.squared()..=(radius + CHASE_THRESHOLD).squared()).contains(&apart())
+                    (inner.squared()..=(radius + CHASE_THRESHOLD).squared()).contains(&apart)
                 }
-                Purpose::Bypass => apart() <= CHASE_THRESHOLD.squared(),
+                Purpose::Bypass => apart <= CHASE_THRESHOLD.squared(),
                 Purpose::Approach => true,
                 _ => false,
             }
         });
         if !is_good {
-            let reissued = current.is_some();
-            let (goal, purpose) = self.chase_destination(id, target);
-            self.set_off(id, goal, purpose);
-            self.emit(Event::ChaseIssued { unit: id, target, goal, purpose, reissued });
+            self.issue_chase(id, target, current.is_some());
         }
+    }
+
+    #[inline(never)]
+    fn issue_chase(&mut self, id: Id, target: Id, reissued: bool) {
+        let (goal, purpose) = self.chase_destination(id, target);
+        self.set_off(id, goal, purpose);
+        self.emit(Event::ChaseIssued { unit: id, target, goal, purpose, reissued });
     }
 
     /// The radius of the ring that a unit chases to.

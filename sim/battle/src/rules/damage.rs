@@ -129,7 +129,7 @@ impl Battle {
     }
 
     fn bury(&mut self, id: Id) {
-        self.scratch.has_deaths = true;
+        self.scratch.are_targets_judged = false;
         if self.structure_index(id).is_some() {
             self.structure_mut(id).target = None;
             self.follow_structure(id);

@@ -30,9 +30,12 @@ impl Battle {
     }
 
     /// What someone at `from` aims at: a unit's centre, or the nearest of a structure.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn aim(&self, from: Vec2, target: Id) -> Vec2 {
-        self.site(target).map_or_else(|| self.centre(target), |it| it.grown(-BITE).nearest(from))
+        match self.site(target) {
+            Some(site) => site.grown(-BITE).nearest(from),
+            None => self.centre(target),
+        }
     }
 
     /// Whether a structure other than the target lies between a unit and its target.
@@ -63,7 +66,7 @@ impl Battle {
     }
 
     /// How near the centres of two soldiers must be for a blow from `id` at the unit `target`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn strike_distance(&self, id: Id, target: Id) -> Option<Length> {
         let weapon = if self.wades_into(id, target) && !self.state.units[id].stands_fast() {
             Length::ZERO
@@ -79,6 +82,7 @@ impl Battle {
 
     /// The line of a blow, if the unit is in melee contact with its target. Everything that asks
     /// that question asks it here.
+    #[inline(always)]
     pub(crate) fn contact(&self, id: Id, target: Id) -> Option<Segment> {
         if let Some(site) = self.site(target) {
             return self.contact_with_structure(id, target, site);
@@ -87,6 +91,7 @@ impl Battle {
         self.body_of(id).touch(self.body_of(target), reach, &self.obstacles)
     }
 
+    #[inline(never)]
     fn contact_with_structure(&self, id: Id, target: Id, site: Site) -> Option<Segment> {
         let body = self.body_of(id);
         let reach = self.range(id, Mode::Melee)?.max + body.shape.radius + BITE;
@@ -124,7 +129,7 @@ impl Battle {
 
     /// The weapon that a unit uses on a target, and whether it reaches. Only a unit with two
     /// weapons has anything to decide.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn choose_mode(&self, id: Id, target: Id, locked: bool) -> (Mode, bool) {
         let stats = &self.roster.profiles[id].stats;
         if stats.ranged.is_none() {

@@ -14,6 +14,8 @@ pub struct Shape {
     soldiers: u8,
     files: u8,
     ranks: u8,
+    /// How many stand in the last rank.
+    rear: u8,
     /// Of each soldier.
     pub radius: Length,
     /// Of the circle that other units keep out of.
@@ -36,7 +38,9 @@ impl Shape {
         let is_large = kind.is_engine() || kind.is_elephant();
         let radius = if is_large { LARGE_RADIUS } else { SOLDIER_RADIUS };
         let ranks = soldiers.div_ceil(files);
-        let mut shape = Self { soldiers, files, ranks, radius, core: radius, extent: Length::ZERO };
+        let rear = soldiers - (ranks - 1) * files;
+        let mut shape =
+            Self { soldiers, files, ranks, rear, radius, core: radius, extent: Length::ZERO };
         let half = shape.half_size();
         shape.core += half.y.min(half.x.max(HALF_SLOT));
         shape.extent = half.length() + Length(2);
@@ -60,36 +64,33 @@ impl Shape {
         Vec2::new(HALF_SLOT * (i32::from(self.ranks) - 1), HALF_SLOT * (i32::from(self.files) - 1))
     }
 
+    /// Where each soldier stands, forward and leftward of the centre.
     #[inline]
-    fn width_of(self, rank: u8) -> u8 {
-        self.files.min(self.soldiers - rank * self.files)
+    fn offsets(self) -> impl Iterator<Item = Vec2> {
+        (0..self.ranks).flat_map(move |rank| {
+            let width = if rank + 1 < self.ranks { self.files } else { self.rear };
+            (0..width).map(move |file| Vec2::new(along(self.ranks, rank), along(width, file)))
+        })
     }
 
-    /// Forward and leftward of the centre.
-    #[inline]
-    fn offset(self, rank: u8, file: u8) -> Vec2 {
-        Vec2::new(along(self.ranks, rank), along(self.width_of(rank), file))
-    }
-
-    /// The slot nearest to a point that is given like an [`offset`](Self::offset).
-    #[inline]
-    fn nearest(self, point: Vec2) -> (u8, Vec2) {
+    /// The rank, file and offset nearest to a point given like the [`offsets`](Self::offsets).
+    #[inline(always)]
+    fn nearest(self, point: Vec2) -> (u8, u8, Vec2) {
         let nth = |count: u8, at: Length| {
-            let from_edge = HALF_SLOT * i32::from(count) - at;
-            (from_edge.0 / SLOT_SPACING.0).clamp(0, i32::from(count) - 1) as u8
+            let from_edge = (HALF_SLOT * i32::from(count) - at).0.max(0).cast_unsigned();
+            (from_edge / SLOT_SPACING.0.cast_unsigned()).min(u32::from(count - 1)) as u8
         };
         let in_rank = |rank: u8, width: u8| {
             let file = nth(width, point.y);
-            (rank * self.files + file, Vec2::new(along(self.ranks, rank), along(width, file)))
+            (rank, file, Vec2::new(along(self.ranks, rank), along(width, file)))
         };
         let (rank, last) = (nth(self.ranks, point.x), self.ranks - 1);
-        let last_width = self.width_of(last);
-        if rank + 1 < last || last_width == self.files {
+        if rank + 1 < last || self.rear == self.files {
             return in_rank(rank, self.files);
         }
         // The short last rank is out of step with the one before it.
-        let miss = |slot: &(u8, Vec2)| (slot.1 - point).length_squared();
-        std::cmp::min_by_key(in_rank(last - 1, self.files), in_rank(last, last_width), miss)
+        let miss = |slot: &(u8, u8, Vec2)| (slot.2 - point).length_squared();
+        std::cmp::min_by_key(in_rank(last - 1, self.files), in_rank(last, self.rear), miss)
     }
 }
 
@@ -107,27 +108,31 @@ pub struct Body {
 impl Body {
     /// The centre of every living soldier, rank by rank from the front left.
     pub fn slots(self) -> impl Iterator<Item = Vec2> {
-        let files = self.shape.files;
-        let offset = move |slot: u8| self.shape.offset(slot / files, slot % files);
-        (0..self.shape.soldiers).map(move |slot| self.centre + self.facing.rotate(offset(slot)))
+        self.shape.offsets().map(move |offset| self.centre + self.facing.rotate(offset))
     }
 
     /// The number and centre of the soldier nearest to `point`.
-    #[inline]
+    #[inline(always)]
     pub fn nearest_slot(self, point: Vec2) -> (u8, Vec2) {
         if self.shape.soldiers == 1 {
             return (0, self.centre);
         }
-        let (slot, offset) = self.shape.nearest((-self.facing).rotate(point - self.centre));
-        (slot, self.centre + self.facing.rotate(offset))
+        let (rank, file, offset) = self.shape.nearest((-self.facing).rotate(point - self.centre));
+        (rank * self.shape.files + file, self.centre + self.facing.rotate(offset))
     }
 
     /// From one of its soldiers to one of `other`'s, at most `reach` long, where no structure
     /// lies between those two, between either and its centre, or between the centres.
+    #[inline(always)]
     pub(crate) fn touch(self, other: Self, reach: Length, walls: &Obstacles) -> Option<Segment> {
-        if !self.centre.is_within(reach + self.shape.extent + other.shape.extent, other.centre) {
-            return None;
-        }
+        let farthest = reach + self.shape.extent + other.shape.extent;
+        self.centre
+            .is_within(farthest, other.centre)
+            .then(|| self.touch_near(other, reach, walls))?
+    }
+
+    #[inline(never)]
+    fn touch_near(self, other: Self, reach: Length, walls: &Obstacles) -> Option<Segment> {
         // Nearly always the soldier nearest to the other's centre is in contact if any is.
         let likely = self.nearest_slot(other.centre).1;
         let line = self.touch_from(likely, other, reach, walls).or_else(|| {
@@ -162,9 +167,21 @@ impl Body {
         if !slot.is_within(reach, nearest) || walls.separate(self.centre, slot) {
             return None;
         }
-        let is_open = |&to: &Vec2| !walls.separate(slot, to) && !walls.separate(other.centre, to);
-        let any_other = || other.slots().filter(|&to| slot.is_within(reach, to)).find(is_open);
-        Some(Segment::new(slot, Some(nearest).filter(is_open).or_else(any_other)?))
+        if other.is_exposed(nearest, slot, walls) {
+            return Some(Segment::new(slot, nearest));
+        }
+        other.any_exposed(slot, reach, walls).map(|to| Segment::new(slot, to))
+    }
+
+    /// Whether no structure shields one of its slots from a blow, or parts it from its centre.
+    #[inline(always)]
+    fn is_exposed(self, slot: Vec2, from: Vec2, walls: &Obstacles) -> bool {
+        !walls.separate(from, slot) && !walls.separate(self.centre, slot)
+    }
+
+    #[cold]
+    fn any_exposed(self, from: Vec2, reach: Length, walls: &Obstacles) -> Option<Vec2> {
+        self.slots().find(|&to| from.is_within(reach, to) && self.is_exposed(to, from, walls))
     }
 
     /// Whether the rectangles are more than `reach` apart along the line between their centres,

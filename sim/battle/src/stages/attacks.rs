@@ -77,6 +77,11 @@ impl Battle {
         {
             return false;
         }
+        self.look_in_reach(id, mode)
+    }
+
+    #[inline(never)]
+    fn look_in_reach(&mut self, id: Id, mode: Mode) -> bool {
         let mut enemies = self.enemies_near(id, self.horizon(id, mode)).into_iter();
         let found = enemies.find(|&enemy| self.choose_mode(id, enemy, false) == (mode, true));
         found.is_some_and(|enemy| self.try_engage(id, enemy, Reason::InReach))

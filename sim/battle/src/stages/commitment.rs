@@ -4,7 +4,9 @@
 use crate::{Battle, DropReason, Event, Reason};
 
 pub(super) fn run(battle: &mut Battle) {
-    battle.scratch.has_deaths = false;
+    if std::mem::replace(&mut battle.scratch.are_targets_judged, true) {
+        return;
+    }
     for id in battle.unit_ids() {
         if let Some(target) = &battle.state.units[id].target
             && let Err(refusal) = battle.judge(id, target.id, target.reason)
@@ -21,12 +23,5 @@ pub(super) fn run(battle: &mut Battle) {
             let reason = DropReason::Invalid(refusal);
             battle.emit(Event::TargetDropped { unit: tower, target, reason });
         }
-    }
-}
-
-/// During the fighting, only a death can make a target illegal.
-pub(super) fn refresh(battle: &mut Battle) {
-    if battle.scratch.has_deaths {
-        run(battle);
     }
 }

@@ -93,6 +93,7 @@ impl Battle {
     }
 
     /// Whether `one` has been held up for so long that its standing friend lets it through.
+    #[inline(always)]
     fn files_through(&self, one: Id, friend: Id) -> bool {
         let Some(motion) = &self.state.units[one].motion else { return false };
         motion.squeeze > Length::ZERO

@@ -68,7 +68,7 @@ stages! {
     "healing" => healing::run,
     "auto_engagement" => auto_engagement::run,
     "threat_alerts" => threat_alerts::run,
-    "commitment_refresh" => commitment::refresh,
+    "commitment_refresh" => commitment::run,
 }
 
 /// Working memory. A fresh one gives the same results as a used one, so none of it is state.
@@ -82,8 +82,8 @@ pub(crate) struct Scratch {
     pub hits: Vec<Damage>,
     /// Alerts raised and not yet heard.
     pub calls: Vec<Call>,
-    /// Whether anything has died since the targets were last checked.
-    pub has_deaths: bool,
+    /// Whether every target is known to be legal. Only a death or a wolf's calming ends that.
+    pub are_targets_judged: bool,
     pub events: Vec<Event>,
 }
 
@@ -96,7 +96,7 @@ impl Scratch {
             reach_memo: reach_memo::ReachMemo::new(setup.units.len()),
             hits: Vec::new(),
             calls: Vec::new(),
-            has_deaths: false,
+            are_targets_judged: false,
             events: Vec::new(),
         }
     }

@@ -1,7 +1,7 @@
 //! Remembers what each unit last found about its reach. In a standing fight little changes from
 //! tick to tick, and the test for contact is the dearest thing that a unit does.
 
-use reenact_math::{Angle, Vec2};
+use reenact_math::{Angle, Length, Vec2};
 
 use crate::{Battle, Id, Mode, Stance, Target};
 
@@ -32,7 +32,8 @@ impl Battle {
     #[inline]
     pub(super) fn recall_mode(&mut self, id: Id, target: Target) -> (Mode, bool) {
         let own = &self.state.units[id];
-        let Some(theirs) = self.unit(target.id) else {
+        // A walker never asks the same question twice.
+        let Some(theirs) = self.unit(target.id).filter(|_| own.speed == Length::ZERO) else {
             return self.choose_mode(id, target.id, target.locked);
         };
         let question = Question {

@@ -10,6 +10,7 @@ pub(super) fn run(battle: &mut Battle) {
         {
             hostile.count_down();
             if hostile.is_zero() {
+                battle.scratch.are_targets_judged = false;
                 battle.drop_target(id, DropReason::Temper);
                 battle.emit(Event::Calmed { unit: id });
             }

@@ -10,6 +10,7 @@
 //! | `rules` | What several stages share: the target rule, reach, chasing, damage |
 //! | `space` | Geometry: soldier slots, obstacles, routes, the spatial index |
 //! | `scenario`, `bots` | Where setups and commands come from; no rule depends on them |
+//! | `invariants`, `generate` | What the fuzzer checks, and the matches that it plays |
 
 mod battle;
 mod bots;
@@ -18,7 +19,9 @@ mod content;
 mod draw;
 mod event;
 pub mod figures;
+mod generate;
 mod ids;
+mod invariants;
 mod kind;
 pub mod limits;
 mod queries;
@@ -46,5 +49,19 @@ pub use self::state::*;
 
 /// Everything that the command line can do with this game.
 pub fn kit() -> reenact::Kit<Battle> {
-    reenact::Kit::new().with_scenarios().with_drawing().with_cloning()
+    let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
+    kit.with_drawing().with_cloning().with_observer(hover_over_everything)
+}
+
+/// Asks what an interface would, so that `audit` can show that asking changes nothing.
+fn hover_over_everything(battle: &Battle, _: &[Event]) {
+    let owner = battle.setup().units.first().and_then(|unit| unit.owner).unwrap_or(OwnerId(0));
+    for target in (0..).map(Id).take_while(|&id| battle.kind(id).is_some()) {
+        let order = Order::Attack { units: vec![Id(0)], target, chase: true };
+        let _ = std::hint::black_box((
+            battle.may_attack(owner, target, Intent::Ordered),
+            battle.would_obey(&Command { owner, order }),
+            [Mode::Melee, Mode::Ranged].map(|mode| battle.effective_range(target, mode)),
+        ));
+    }
 }

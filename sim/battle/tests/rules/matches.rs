@@ -122,3 +122,8 @@ fn blows_of_one_tick_land_together() {
     assert_eq!(when!(it, Event::Died { .. }).len(), 2);
     assert!(it.battle.is_over() && it.battle.outcome().unwrap().winner.is_none());
 }
+
+#[test]
+fn made_up_matches_keep_every_invariant() {
+    reenact_battle::kit().assert_cases(1, 300);
+}

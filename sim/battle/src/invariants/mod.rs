@@ -1,0 +1,200 @@
+//! What must hold after every tick, judged from the commands, the events and the public state.
+//!
+//! Nothing here calls `rules`, `stages` or `space`: the checks have their own geometry (`ground`,
+//! `scene`) and their own table of targets (`truth`), and share only the figures.
+
+mod answers;
+mod bounds;
+mod causes;
+mod churn;
+mod ground;
+mod ledger;
+mod marches;
+mod scene;
+mod strikes;
+mod targets;
+mod truth;
+mod walls;
+
+use reenact::{Entity, Findings, Invariant, Invariants, Stepped};
+
+use self::ledger::Ledger;
+use self::scene::{Role, Scene};
+use crate::{Battle, Command, Event, Id, Setup, State};
+
+const WALLS: &str = "no-melee-through-walls";
+const TARGETS: &str = "one-target-rule";
+const WILDLIFE: &str = "wildlife-takes-an-order";
+const CHURN: &str = "no-churn";
+const CAUSES: &str = "no-change-without-cause";
+const BOUNDS: &str = "steps-keep-their-bounds";
+const LIVENESS: &str = "units-strike-and-arrive";
+
+/// What the checks remember from stage to stage, and from tick to tick.
+pub struct Checker {
+    roles: Vec<Role>,
+    before: State,
+    commanded: State,
+    moved: State,
+    ledger: Ledger,
+    tempers: targets::Tempers,
+    rings: churn::Rings,
+    tallies: bounds::Tallies,
+    waits: strikes::Waits,
+    marches: marches::Marches,
+}
+
+/// The tick that is being judged.
+struct Tick<'a> {
+    number: u32,
+    setup: &'a Setup,
+    commands: &'a [Command],
+    /// The accepted commands, with the units that took part.
+    obeyed: Vec<(&'a Command, Vec<Id>)>,
+    events: &'a [Event],
+    before: Scene<'a>,
+    /// After the `commands` stage.
+    commanded: Scene<'a>,
+    /// After the `movement` stage.
+    moved: Scene<'a>,
+    after: Scene<'a>,
+}
+
+impl Tick<'_> {
+    fn obeying(&self) -> impl Iterator<Item = (&Command, Id)> {
+        self.obeyed.iter().flat_map(|(command, units)| units.iter().map(move |&id| (*command, id)))
+    }
+
+    fn has_order_for(&self, id: Id) -> bool {
+        self.obeyed.iter().any(|(_, units)| units.contains(&id))
+    }
+}
+
+/// Where the checks report to, naming the culprits by their ids.
+struct Report<'a> {
+    findings: &'a mut Findings,
+    units: usize,
+}
+
+impl Report<'_> {
+    fn reached(&mut self, situation: &'static str) {
+        self.findings.reached(situation);
+    }
+
+    fn reached_if(&mut self, holds: bool, situation: &'static str) {
+        if holds {
+            self.reached(situation);
+        }
+    }
+
+    fn broken(&mut self, invariant: &'static str, culprits: &[Id], message: String) {
+        let list = |id: &Id| if id.index() < self.units { "units" } else { "structures" };
+        let entities = culprits.iter().map(|id| Entity::new(list(id), id.0));
+        self.findings.broken(invariant, entities, message);
+    }
+}
+
+impl Scene<'_> {
+    /// Such as "archer 3".
+    fn name(self, id: Id) -> String {
+        format!("{} {}", self.roles.get(id.index()).map_or("id", |it| it.kind.name()), id.0)
+    }
+}
+
+impl Invariants for Battle {
+    const INVARIANTS: &'static [Invariant] = &[
+        Invariant { name: WALLS, situations: walls::SITUATIONS },
+        Invariant { name: TARGETS, situations: targets::SITUATIONS },
+        Invariant { name: WILDLIFE, situations: targets::WILDLIFE_SITUATIONS },
+        Invariant { name: CHURN, situations: churn::SITUATIONS },
+        Invariant { name: CAUSES, situations: causes::SITUATIONS },
+        Invariant { name: BOUNDS, situations: bounds::SITUATIONS },
+        Invariant {
+            name: LIVENESS,
+            situations: &[
+                "idle unit had an enemy in reach",
+                "idle tower had an enemy in range",
+                "idle unit struck",
+                "move arrived",
+                "move arrived round a structure",
+                "move arrived past a friend",
+                "move had no route",
+            ],
+        },
+    ];
+
+    type Checker = Checker;
+
+    fn checker(setup: &Setup, game: &Self) -> Checker {
+        let (state, roles) = (game.state(), Role::all(setup));
+        Checker {
+            before: state.clone(),
+            commanded: state.clone(),
+            moved: state.clone(),
+            ledger: Ledger::new(state),
+            tempers: targets::Tempers::new(state),
+            rings: churn::Rings::new(state),
+            tallies: bounds::Tallies::new(state),
+            waits: strikes::Waits::new(roles.len()),
+            marches: marches::Marches::new(state),
+            roles,
+        }
+    }
+
+    fn after_stage(checker: &mut Checker, stage: &'static str, game: &Self) {
+        match stage {
+            "commands" => ledger::copy(&mut checker.commanded, game.state()),
+            "movement" => ledger::copy(&mut checker.moved, game.state()),
+            _ => {}
+        }
+    }
+
+    fn check(checker: &mut Checker, stepped: &Stepped<'_, Self>, findings: &mut Findings) {
+        let Checker { roles, ledger, tempers, rings, tallies, waits, marches, .. } = checker;
+        let (state, roles) = (stepped.game.state(), roles.as_slice());
+        let tick = &Tick {
+            number: state.tick.0,
+            setup: stepped.setup,
+            commands: stepped.commands,
+            obeyed: ledger::obeyed(stepped.commands, stepped.events),
+            events: stepped.events,
+            before: Scene { roles, state: &checker.before },
+            commanded: Scene { roles, state: &checker.commanded },
+            moved: Scene { roles, state: &checker.moved },
+            after: Scene { roles, state },
+        };
+        let report = &mut Report { findings, units: state.units.len() };
+
+        bounds::check_stages(tick, stepped.stages, report);
+        causes::check_commands(tick, report);
+        answers::check_validation(tick, report);
+        ledger.begin(tick);
+        for together in tick.events.chunk_by(ledger::land_together) {
+            for event in together {
+                causes::check_actor(tick, ledger, event, report);
+                walls::check_event(ledger.scene(tick), event, report);
+                targets::check_event(tick, ledger, event, report);
+                churn::check_event(tick, ledger, event, report);
+                rings.check_event(tick, event, report);
+                tallies.check_event(tick, ledger, event, report);
+            }
+            for event in together {
+                let lost = ledger.apply(tick.number, event);
+                causes::check_amount(tick, event, lost, report);
+            }
+        }
+        causes::check_state(tick, ledger, report);
+        walls::check_state(tick, report);
+        targets::check_state(tick, ledger, report);
+        tempers.check(tick, report);
+        answers::check_queries(tick, stepped.game, report);
+        answers::check_bots(tick, stepped.game, report);
+        churn::check_state(tick, ledger, report);
+        rings.count(tick, report);
+        bounds::check_places(tick, report);
+        waits.check(tick, ledger, report);
+        marches.check(tick, report);
+
+        ledger::copy(&mut checker.before, state);
+    }
+}

@@ -10,6 +10,9 @@ use crate::{Site, limits};
 
 /// How wide routes swing round a corner, so that a slightly crooked walk does not scrape it.
 const BERTH: Length = Length(100);
+/// How tightly they do where there is no room for that. The last is the bare clearance, so a
+/// route leads wherever a unit can stand.
+const HAIRS: [Length; 3] = [Length(10), Length(3), Length(1)];
 
 #[derive(Clone, Debug)]
 struct Obstacle {
@@ -133,9 +136,11 @@ impl Obstacles {
                 arriving.to + normals[0].with_length(one) + normals[1].with_length(other)
             };
             // At a joint, the next segment carries one of the sides on.
-            let hair = Length(10);
-            let probes = [(hair, -hair), (-hair, hair), (hair, hair)];
-            if probes.iter().all(|&(one, other)| self.is_walkable(beside(one, other))) {
+            let is_exposed = |&hair: &Length| {
+                let probes = [(hair, -HAIRS[0]), (-HAIRS[0], hair), (hair, hair)];
+                probes.iter().all(|&(one, other)| self.is_walkable(beside(one, other)))
+            };
+            if let Some(hair) = HAIRS.into_iter().find(is_exposed) {
                 let (wide, tight) = (beside(BERTH, BERTH), beside(hair, hair));
                 let has_room = self.is_walkable(wide) && self.is_clear(tight, wide);
                 let at = if has_room { wide } else { tight };

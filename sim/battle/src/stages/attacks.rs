@@ -23,7 +23,8 @@ pub(super) fn run(battle: &mut Battle) {
             }
         } else {
             battle.state.units[id].swing.count_down();
-            if !battle.pick_in_reach(id, target, mode) {
+            let is_touched = mode == Mode::Ranged && battle.pick_in_reach(id, target, Mode::Melee);
+            if !is_touched && !battle.pick_in_reach(id, target, mode) {
                 battle.pursue(id, target);
             }
         }

@@ -142,7 +142,10 @@ impl Obstacles {
             };
             if let Some(hair) = HAIRS.into_iter().find(is_exposed) {
                 let (wide, tight) = (beside(BERTH, BERTH), beside(hair, hair));
-                let has_room = self.is_walkable(wide) && self.is_clear(tight, wide);
+                // From within a narrow alley, a wide corner would be out of sight.
+                let flanks = [beside(BERTH, -HAIRS[0]), beside(-HAIRS[0], BERTH)];
+                let has_room = flanks.into_iter().chain([wide]).all(|it| self.is_walkable(it))
+                    && self.is_clear(tight, wide);
                 let at = if has_room { wide } else { tight };
                 self.corners[cluster].push(Corner { at, normals, obstacle });
             }

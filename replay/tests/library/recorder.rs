@@ -103,6 +103,7 @@ fn the_sink_is_never_two_seconds_or_one_turn_behind() {
         lags.max().unwrap()
     }
     for background in [false, true] {
+        assert!(worst_lag::<24>(background) <= 48);
         assert!(worst_lag::<10>(background) <= 20);
         assert!(worst_lag::<1>(background) <= 2);
         assert_eq!(worst_lag::<0>(background), 0);
@@ -180,10 +181,10 @@ fn a_whole_file_can_be_taken_at_any_moment() {
 fn the_background_recorder_writes_the_same_bytes() {
     let (mut game, recorder) = tally::start::<Tally>(RecordOptions::new().keyframe_every(25));
     let mut recorder = recorder.in_background().unwrap();
-    for tick in 1..=500 {
+    for tick in 1..=501 {
         recorder.step(&mut game, &commands(tick), &mut Vec::new()).unwrap();
     }
-    assert_eq!(recorder.finish(None).unwrap().sink, recorded(500, 25));
+    assert_eq!(recorder.finish(None).unwrap().sink, recorded(501, 25));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Id, Kind};
 
 /// A battle between two steps.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct State {
     /// How many steps have begun.
     pub tick: Ticks,
@@ -21,6 +21,28 @@ pub struct State {
     pub damage_taken: Vec<u64>,
     /// The number of the next army formation.
     pub next_army: u32,
+}
+
+/// A derived `clone_from` would not reuse the lists, which a background recorder counts on.
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self {
+            rng: self.rng.clone(),
+            units: self.units.clone(),
+            structures: self.structures.clone(),
+            damage_taken: self.damage_taken.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { tick, rng, units, structures, damage_taken, next_army } = source;
+        (self.tick, self.next_army) = (*tick, *next_army);
+        self.rng.clone_from(rng);
+        self.units.clone_from(units);
+        self.structures.clone_from(structures);
+        self.damage_taken.clone_from(damage_taken);
+    }
 }
 
 /// A squad or a single body.

@@ -59,7 +59,9 @@ impl Squeezed {
     fn open(self) -> Vec<u8> {
         match self {
             Self::Plain(bytes) => bytes,
-            Self::Deflated(_, stream) => miniz_oxide::inflate::decompress_to_vec(&stream).expect("it is real"),
+            Self::Deflated(_, stream) => {
+                miniz_oxide::inflate::decompress_to_vec(&stream).expect("it is real")
+            }
         }
     }
 }
@@ -99,8 +101,12 @@ impl Forgery {
                 Part::State => edit.apply(&mut parts.state),
                 Part::CommandShape => edit.apply(&mut parts.command_shape),
                 Part::Commands(nth) => {
-                    let mut given = parts.ticks.iter_mut().filter(|(_, commands)| !commands.is_empty());
-                    given.nth(usize::from(nth % 8)).into_iter().for_each(|(_, commands)| edit.apply(commands));
+                    let mut given =
+                        parts.ticks.iter_mut().filter(|(_, commands)| !commands.is_empty());
+                    given
+                        .nth(usize::from(nth % 8))
+                        .into_iter()
+                        .for_each(|(_, commands)| edit.apply(commands));
                 }
                 Part::Block(_) => {}
             }
@@ -114,7 +120,9 @@ impl Forgery {
         }
         match Replay::from_bytes(seal(&blocks)) {
             Ok(replay) => play(&replay, self.diagnose == [true; 3]),
-            Err(error) => assert!(!self.edits.is_empty(), "the forger and the format disagree: {error}"),
+            Err(error) => {
+                assert!(!self.edits.is_empty(), "the forger and the format disagree: {error}")
+            }
         }
     }
 }
@@ -124,7 +132,8 @@ impl Parts {
         let bytes = reenact::case_bytes(0, index);
         let plan = G::generate(&mut Unstructured::new(&bytes)).expect("there are bytes enough");
         let (mut game, mut driver) = (G::new(&plan.setup).expect("it was generated"), plan.driver);
-        let mut recorder = reenact::Recorder::start(Vec::new(), &plan.setup, &game).expect("it can be stored");
+        let mut recorder =
+            reenact::Recorder::start(Vec::new(), &plan.setup, &game).expect("it can be stored");
         for tick in 1..=TICKS {
             let commands = driver(&game, tick);
             recorder.step(&mut game, &commands, &mut Vec::new()).expect("it can be stored");
@@ -134,20 +143,30 @@ impl Parts {
 
     fn of(file: &[u8]) -> Result<Self, reenact::GameError> {
         let replay = Replay::from_bytes(file)?;
-        let (mut setup_shape, mut command_shape, mut state_shape) = (Vec::new(), vec![1, 0], Vec::new());
+        let (mut setup_shape, mut command_shape, mut state_shape) =
+            (Vec::new(), vec![1, 0], Vec::new());
         let mut rest = &file[PREAMBLE_BYTES..];
         while let [kind, a, b, c, d, _, _, _, _, after @ ..] = rest {
             let (payload, after) = after.split_at(u32::from_le_bytes([*a, *b, *c, *d]) as usize);
-            let squeezed = |bytes| postcard::from_bytes::<Squeezed>(bytes).expect("it is real").open();
+            let squeezed =
+                |bytes| postcard::from_bytes::<Squeezed>(bytes).expect("it is real").open();
             match kind {
-                1 => setup_shape = squeezed(postcard::take_from_bytes::<Header>(payload).expect("it is real").1),
+                1 => {
+                    setup_shape = squeezed(
+                        postcard::take_from_bytes::<Header>(payload).expect("it is real").1,
+                    )
+                }
                 2 => command_shape = squeezed(payload),
                 3 => state_shape = squeezed(payload),
                 _ => {}
             }
             rest = &after[8..];
         }
-        let ticks = replay.ticks().map(|tick| tick.map(|tick| (tick.hash, tick.commands.map_or(Vec::new(), |list| list.bytes().to_vec()))));
+        let ticks = replay.ticks().map(|tick| {
+            tick.map(|tick| {
+                (tick.hash, tick.commands.map_or(Vec::new(), |list| list.bytes().to_vec()))
+            })
+        });
         Ok(Self {
             header: replay.header().clone(),
             setup_shape,
@@ -162,10 +181,16 @@ impl Parts {
     fn into_blocks(mut self, restored: bool) -> Vec<(u8, Vec<u8>)> {
         let digest = *blake3::hash(&self.state).as_bytes().first_chunk().expect("it has 32 bytes");
         let state_tick = if restored { 0 } else { TICKS };
-        *if restored { &mut self.header.start_hash } else { &mut self.ticks[TICKS as usize - 1].0 } = StateHash(u64::from_be_bytes(digest));
+        *if restored {
+            &mut self.header.start_hash
+        } else {
+            &mut self.ticks[TICKS as usize - 1].0
+        } = StateHash(u64::from_be_bytes(digest));
         self.header.restored = restored;
 
-        let mut chain = blake3::hash(&[&0_u32.to_le_bytes()[..], &self.header.start_hash.0.to_be_bytes()].concat());
+        let mut chain = blake3::hash(
+            &[&0_u32.to_le_bytes()[..], &self.header.start_hash.0.to_be_bytes()].concat(),
+        );
         let mut entries = Vec::new();
         for (index, (hash, commands)) in (0_u32..).zip(&self.ticks) {
             chain = blake3::hash(&[chain.as_bytes(), &hash.0.to_be_bytes()[..], commands].concat());
@@ -175,7 +200,14 @@ impl Parts {
         }
         let hashes: Vec<StateHash> = self.ticks.iter().map(|(hash, _)| *hash).collect();
         vec![
-            (1, encode(&(self.header, Squeezed::Plain(self.setup_shape), Squeezed::Plain(self.setup)))),
+            (
+                1,
+                encode(&(
+                    self.header,
+                    Squeezed::Plain(self.setup_shape),
+                    Squeezed::Plain(self.setup),
+                )),
+            ),
             (2, encode(&Squeezed::Plain(self.command_shape))),
             (3, encode(&Squeezed::Plain(self.state_shape))),
             (4, encode(&(1_u32, hashes, Squeezed::Plain(entries), chain.as_bytes()))),

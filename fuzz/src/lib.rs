@@ -37,8 +37,10 @@ fn play_scenario<G: Game>(kit: &Kit<G>, source: &Source) {
 pub fn read_commands(mut bytes: &[u8]) {
     let Ok(ticks) = (CommandLines { name: "fuzz.jsonl", text: &mut bytes }).read() else { return };
     let source = Source::new("siege", include_str!("../../corpus/scenarios/siege.toml"));
-    let scenario = reenact_battle::kit().load(&source, Variation::default()).expect("it is a stock scenario");
-    let mut battle = reenact_battle::Battle::new(&scenario.plan.setup).expect("it is a stock scenario");
+    let scenario =
+        reenact_battle::kit().load(&source, Variation::default()).expect("it is a stock scenario");
+    let mut battle =
+        reenact_battle::Battle::new(&scenario.plan.setup).expect("it is a stock scenario");
     for commands in ticks.values().map(Vec::as_slice).chain([&[][..]; TICKS as usize]) {
         reenact::step(&mut battle, commands);
     }

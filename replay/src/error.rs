@@ -1,9 +1,9 @@
 //! Why something could not be done. A finding about a game is a report, not an error.
 
-use std::io;
+use std::{fmt, io};
 
 /// Anything that stops the recorder, the player or a tool.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The file or sink failed.
@@ -72,3 +72,10 @@ pub enum Error {
 
 /// A result with this crate's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The same as `Display`, since this is what `unwrap` and a `main` that returns an error print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

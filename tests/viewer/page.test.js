@@ -236,7 +236,7 @@ test('sampled ticks are told from those that are all kept', async () => {
   await press(page, 'Enter');
   assert.match(await page.textContent('#density'), /the picture is of tick 10/);
   await press(page, 'End', 'ArrowLeft');
-  assert.equal(await page.textContent('#density'), 'every tick kept');
+  assert.equal(await page.textContent('#density'), 'every tick kept here');
   const [stripes, solid] = [await paint(page, '#6b7889', '#timeline'), await paint(page, '#c9d3e0', '#timeline')];
   assert(stripes.count > 100 && solid.count > 100 && stripes.x < solid.x);
 });

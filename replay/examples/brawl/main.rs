@@ -21,7 +21,7 @@ fn main() -> Result<ExitCode, GameError> {
     if std::env::args_os().len() > 1 {
         return Ok(Cli::new().game(kit()).run());
     }
-    own_loop::play(File::create_new("match.replay")?)?;
+    own_loop::play(File::create("match.replay")?)?;
     Ok(ExitCode::SUCCESS)
 }
 

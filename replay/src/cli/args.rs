@@ -192,11 +192,12 @@ pub(super) struct State {
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("with").args(["other", "against"]).required(true))]
 pub(super) struct Bisect {
     /// A replay
     pub(super) file: PathBuf,
     /// Another recording of the same match
-    #[arg(required_unless_present = "against", conflicts_with_all = ["against", "ignore", "timeout"])]
+    #[arg(conflicts_with_all = ["ignore", "timeout"])]
     pub(super) other: Option<PathBuf>,
     /// Play FILE on this build and on another, which the shell runs as `COMMAND worker`
     #[arg(long, value_name = "COMMAND")]

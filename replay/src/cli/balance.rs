@@ -174,7 +174,7 @@ fn subject(source: &Source, terms: &Terms) -> crate::Result<usize> {
     let is_range = |[low, high]: &[Decimal; 2]| is_share(low) && is_share(high) && low <= high;
     if let Some(range) = expect.win_rate.as_ref().filter(|range| !is_range(range.get_ref())) {
         return Err(source
-            .error(range.span(), "`win_rate` is [low, high], each from 0 to 1")
+            .error(range.span(), "`win_rate` is [low, high], in that order and each from 0 to 1")
             .into());
     }
     if let Some(rate) = expect.max_timeout_rate.as_ref().filter(|rate| !is_share(rate.get_ref())) {

@@ -41,12 +41,13 @@ pub(super) fn audit(cli: &Cli, console: &mut Console, args: &args::Audit) -> Don
 }
 
 pub(super) fn audit_replay(cli: &Cli, replay: &Replay) -> crate::Result<Report> {
-    let game = cli.game_of(replay)?;
-    let fresh = Worker::start(
-        Command::new(std::env::current_exe()?).arg("worker"),
-        10 * Worker::DEFAULT_TIMEOUT,
-    )?;
-    crate::audit(game, replay, Some(fresh))
+    crate::audit(cli.game_of(replay)?, replay, Some(this_build()?))
+}
+
+/// A new process of this program.
+pub(super) fn this_build() -> crate::Result<Worker> {
+    let mut command = Command::new(std::env::current_exe()?);
+    Worker::start(command.arg("worker"), 10 * Worker::DEFAULT_TIMEOUT)
 }
 
 fn print(console: &mut Console, report: Done<Report>, files: &[&Path]) -> Done {

@@ -261,3 +261,9 @@ pub(super) fn progress_bar(length: u64, label: &str) -> ProgressBar {
     let bar = ProgressBar::new(length).with_style(style).with_prefix(printable(label));
     bar.with_finish(indicatif::ProgressFinish::AndClear)
 }
+
+/// Such as `1 tick` or `2 ticks`.
+pub(super) fn counted(count: impl ToString, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}

@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::Done;
 use super::args::Output;
 use super::console::{About, Problem};
+use crate::file::MAGIC;
 use crate::scenario::{ScenarioError, Source};
 use crate::{Error, Replay};
 
@@ -78,6 +79,9 @@ pub(super) fn read_scenario(path: &Path) -> Done<Source> {
     }
     match std::str::from_utf8(&bytes) {
         Ok(text) => Ok(Source::new(name, text)),
+        Err(_) if bytes.starts_with(MAGIC) => {
+            Err(Error::Invalid("it is a replay, not a scenario".to_owned())).about(path)
+        }
         Err(error) => {
             let readable = String::from_utf8_lossy(&bytes[..error.valid_up_to()]);
             let end = readable.len();

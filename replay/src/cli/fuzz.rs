@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::compare::audit_replay;
-use super::console::{About, Console, Exit, Problem, progress_bar};
+use super::console::{About, Console, Exit, Problem, counted, progress_bar};
 use super::files::{NewFile, open_replay};
 use super::{Cli, Done, args};
 use crate::scenario::{same_name, unknown_name};
 use crate::{
-    AnyGame, CaseSize, Error, Failure, Findings, Replay, Report, Shrunk, Verdict, VerifyOptions,
-    case_bytes,
+    AnyGame, CaseSize, Ending, Error, Failure, Findings, Replay, Report, Shrunk, Verdict,
+    VerifyOptions, case_bytes,
 };
 
 /// The default, and the least that must reach every situation.
@@ -24,6 +24,7 @@ const FULL_RUN_CASES: u64 = 2000;
 const BATCH_CASES: u64 = 500;
 /// Playing again with restores costs several plain plays, so only some cases get it.
 const DESYNC_EVERY: u64 = 11;
+const LISTED_COMMANDS: usize = 8;
 
 #[derive(Serialize)]
 struct Searched {
@@ -45,6 +46,9 @@ struct Find {
     case: Option<u64>,
     before: CaseSize,
     after: CaseSize,
+    /// The first few, each with its tick.
+    #[serde(skip)]
+    commands: Vec<String>,
     #[serde(flatten)]
     report: Report,
 }
@@ -144,6 +148,16 @@ fn search(
         )));
     }
 
+    let declared: Vec<&str> =
+        game.invariants().iter().flat_map(|invariant| invariant.situations).copied().collect();
+    if let Some(stray) = findings.situations().find(|name| !declared.contains(name)) {
+        let unknown = unknown_name("situation", stray, &declared);
+        return Err(Problem::new(format!(
+            "the invariants of `{}` report an {unknown}",
+            game.name()
+        )));
+    }
+
     bar.set_message("shrinking");
     let finds = failures.par_iter().map(|(index, failure)| {
         let shrunk = game.shrink_case(&case_bytes(seed, *index), matches!(failure, Failure::Desynced(_)))?;
@@ -205,14 +219,30 @@ fn explain(
         VerifyOptions { invariants: !game.invariants().is_empty(), ..VerifyOptions::default() };
     let (report, next) = match shrunk.failure {
         Failure::Desynced(_) => (audit_replay(cli, &replay), "audit {file}"),
-        _ => (crate::verify(game, &replay, options), "export {file} --events"),
+        _ => (crate::verify(game, &replay, options), "view {file} -o find.html"),
     };
     let mut report = report.about(&file)?;
     if report.is_clean() {
         let summary = format!("{}, but not when the saved file is played", shrunk.failure);
         report = Report::at(Verdict::Diverged, shrunk.failure.tick(), summary);
     }
-    Ok(Find { file, case, before: shrunk.before, after: shrunk.after, report: report.then(next) })
+    let (before, after, commands) = (shrunk.before, shrunk.after, first_commands(&replay)?);
+    Ok(Find { file, case, before, after, commands, report: report.then(next) })
+}
+
+fn first_commands(replay: &Replay) -> crate::Result<Vec<String>> {
+    let fatal = match replay.ending() {
+        Ending::Unfinished { tick, commands, .. } => Some(Ok((*tick, commands.clone()))),
+        _ => None,
+    };
+    let mut lines = Vec::new();
+    for tick in replay.ticks().map(|tick| tick.map(|it| (it.number, it.commands))).chain(fatal) {
+        let (tick, Some(commands)) = tick? else { continue };
+        let commands = commands.value()?.into_items().into_iter();
+        let listed = commands.take(LISTED_COMMANDS - lines.len());
+        lines.extend(listed.map(|command| format!("  tick {tick}: {command}")));
+    }
+    Ok(lines)
 }
 
 fn print(console: &mut Console, game: &dyn AnyGame, searched: &Searched) -> Exit {
@@ -253,11 +283,16 @@ fn print_find(console: &mut Console, find: &Find) {
         return console.json_line(find);
     }
     let size = |size: CaseSize| {
-        format!("{} ticks, {} commands and {} parts", size.ticks, size.commands, size.parts)
+        let (ticks, commands) = (counted(size.ticks, "tick"), counted(size.commands, "command"));
+        format!("{ticks}, {commands} and {}", counted(size.parts, "part"))
     };
     let mut report = find.report.clone();
     let case = find.case.map_or("Shrunk".to_owned(), |case| format!("Case {case}, shrunk"));
     report.note(format!("{case} from {} to {}.", size(find.before), size(find.after)));
+    report.notes.extend(find.commands.iter().cloned());
+    if find.after.commands > LISTED_COMMANDS {
+        report.note("  and more, which `export` prints");
+    }
     console.report(&report, &[&find.file]);
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::console::{About, Console, Exit};
+use super::console::{About, Console, Exit, counted};
 use super::files::{NewFile, text_reader};
 use super::{Cli, Done, args};
 use crate::kit::RecordJob;
@@ -17,6 +17,7 @@ use crate::{Error, Outcome, Pace, RecordOptions, Report};
 struct Summary<'a> {
     ticks: u32,
     hash: String,
+    refusals: u64,
     outcome: Option<&'a Outcome>,
 }
 
@@ -70,16 +71,14 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Record) -> Done
         console.remark("warning", format!("{name} has no commands, so none were played"));
     }
     if played.unplayed_commands > 0 {
-        let (count, tick) = (played.unplayed_commands, played.ticks);
+        let (count, tick) = (counted(played.unplayed_commands, "command"), played.ticks);
         let why = if played.over { "was decided" } else { "ran out of time (see --ticks)" };
-        console.remark(
-            "warning",
-            format!("{count} commands were not played: the match {why} at tick {tick}"),
-        );
+        console.remark("warning", format!("{count} not played: the match {why} at tick {tick}"));
     }
     let hash = played.hash.map(|hash| hash.to_string()).unwrap_or_default();
     if console.json {
-        console.json_line(&Summary { ticks: played.ticks, hash, outcome: played.outcome.as_ref() });
+        let (ticks, refusals, outcome) = (played.ticks, played.refusals, played.outcome.as_ref());
+        console.json_line(&Summary { ticks, hash, refusals, outcome });
     } else {
         let length = length(played.ticks, game.pace());
         console.headline(
@@ -88,6 +87,10 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Record) -> Done
         );
         if let Some(outcome) = &played.outcome {
             console.line(format!("winner  {}", outcome.winner.as_deref().unwrap_or("none")));
+        }
+        if played.refusals > 0 {
+            let refused = counted(played.refusals, "command");
+            console.line(format!("refused {refused}; `export --events` says why"));
         }
         console.line(format!("hash    {hash}"));
     }
@@ -98,8 +101,8 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Record) -> Done
 pub(super) fn length(ticks: u32, pace: Pace) -> String {
     match pace {
         Pace::TicksPerSecond(rate @ 1..) => {
-            format!("{ticks} ticks ({:.1} s)", f64::from(ticks) / f64::from(rate))
+            format!("{} ({:.1} s)", counted(ticks, "tick"), f64::from(ticks) / f64::from(rate))
         }
-        _ => format!("{ticks} ticks"),
+        _ => counted(ticks, "tick"),
     }
 }

@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::compare::this_build;
 use super::console::{About, Console, Exit, Problem, progress_bar};
 use super::files::{NewFile, find_replays, open_replay};
 use super::{Cli, Done, args, junit};
+use crate::desync::blame_leftovers;
 use crate::{Report, Verdict, VerifyOptions};
 
 pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> Done {
@@ -23,12 +25,13 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> Done
         one_core: files.len() > 1 || rayon::current_num_threads() == 1,
     };
 
+    let is_alone = files.len() == 1;
     let bar = progress_bar(files.len() as u64, "verify");
     let check = |file: Done<PathBuf>| {
         let path = file
             .as_ref()
             .map_or_else(|problem| problem.file.clone().unwrap_or_default().into(), Clone::clone);
-        let result = file.and_then(|path| verify_file(cli, &path, options));
+        let result = file.and_then(|path| verify_file(cli, &path, options, is_alone));
         bar.inc(1);
         (path, result)
     };
@@ -55,9 +58,14 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> Done
     Ok(worst)
 }
 
-fn verify_file(cli: &Cli, path: &Path, options: VerifyOptions) -> Done<Report> {
+fn verify_file(cli: &Cli, path: &Path, options: VerifyOptions, is_alone: bool) -> Done<Report> {
     let verified = open_replay(path).and_then(|replay| {
-        cli.game_of(&replay).and_then(|game| crate::verify(game, &replay, options)).about(path)
+        let game = cli.game_of(&replay).about(path)?;
+        let report = crate::verify(game, &replay, options).about(path)?;
+        if is_alone || report.verdict != Verdict::Diverged {
+            return Ok(report);
+        }
+        blame_leftovers(&replay, &mut this_build()?, report).about(path)
     });
     verified.or_else(|problem: Problem| problem.as_report().ok_or(problem))
 }

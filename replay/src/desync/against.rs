@@ -9,7 +9,7 @@ use super::prelude::Prelude;
 use super::protocol::Side;
 use super::remote::Worker;
 use super::run::{Probe, Script, Seen, state_of};
-use super::verify::ending_report;
+use super::verify::{compare_with_stored, ending_report, outside_cause};
 use crate::diff::Diff;
 use crate::{AnyGame, Culprit, Error, Packed, Replay, Report, Result, Value, Verdict};
 
@@ -155,13 +155,29 @@ fn agreement_report(
     if let [Some(left), Some(right)] = strayed {
         let tick = left.max(right);
         if script.mask.is_none() {
-            let summary = format!(
-                "the builds agree with each other, but both leave the recording at tick {tick}"
-            );
-            return Ok(Report::at(Verdict::Diverged, tick, summary).then("verify {file}"));
+            return both_strayed(script, local, tick);
         }
         report.note(format!("Neither build's whole state has the recorded hash at tick {tick}."));
     }
+    Ok(report)
+}
+
+fn both_strayed(script: &Script<'_>, local: &mut dyn Side, tick: u32) -> Result<Report> {
+    // Two runs of a game that disagrees with itself can agree by chance.
+    let shared = Seen::State(script.expected(tick, None).expect("the detour begins there"));
+    if let Examined::Unsteady { tick, probes } =
+        examine(script, local, tick, &shared, Effort::Full)?
+    {
+        return unsteady_report(script, SIDES[0], tick, &probes);
+    }
+    let summary =
+        format!("the builds agree with each other, but both leave the recording at tick {tick}");
+    let mut report = Report::at(Verdict::Diverged, tick, summary);
+    report.note(format!(
+        "If one of them recorded it, the builds are not the cause: {}.",
+        outside_cause(script.replay, tick)
+    ));
+    compare_with_stored(local, &Script::new(script.replay), tick, &mut report)?;
     Ok(report)
 }
 

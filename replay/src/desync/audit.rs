@@ -1,5 +1,7 @@
 //! Hunts for tomorrow's desync on one machine, by playing one replay in ways that must not matter.
 
+use std::time::{Duration, Instant};
+
 use super::examine::{Effort, Examined, Parting, examine, quick_runs, unsteady_report};
 use super::local::Manner;
 use super::protocol::Side;
@@ -12,6 +14,8 @@ use crate::{
 
 /// Restoring at every tick wipes unsaved state before it can build up, so this follows it.
 const SPARSE_RESTORE_TICKS: u32 = 97;
+/// The check that waits for a clock of whole seconds to move on.
+const LATER: &str = "later";
 const WRONG_COMMANDS: usize = 256;
 /// Tells a test that it was started to be a worker, and for which game.
 const WORKER_VARIABLE: &str = "REENACT_AUDIT_WORKER";
@@ -30,6 +34,7 @@ struct Trial<'a> {
 /// Runs every check that the game allows. `fresh` is a new process of this same build.
 pub fn audit(game: &dyn AnyGame, replay: &Replay, fresh: Option<Worker>) -> Result<Report> {
     let mut report = verify(game, replay, VerifyOptions::default())?;
+    let played_at = Instant::now();
     let ticks = replay.last_tick() - replay.start_tick();
     if report.is_clean() && ticks == 0 {
         return Err(Error::Invalid("it has no ticks, so there is nothing to audit".to_owned()));
@@ -42,6 +47,9 @@ pub fn audit(game: &dyn AnyGame, replay: &Replay, fresh: Option<Worker>) -> Resu
     let mut trials = trials(game, replay, fresh, can_restore)?;
     for index in 0..trials.len() {
         let (name, how) = (trials[index].name, trials[index].how);
+        if name == LATER && report.is_clean() {
+            std::thread::sleep(Duration::from_secs(1).saturating_sub(played_at.elapsed()));
+        }
         let (result, detail) = match &trials[index].sides {
             _ if !report.is_clean() => (CheckResult::NotRun, "an earlier check failed".to_owned()),
             Err(reason) => (CheckResult::NotRun, reason.clone()),
@@ -137,6 +145,12 @@ fn trials<'a>(
             "with wrong commands that are rewound",
             Verdict::SnapshotIncomplete,
             restoring(vec![Manner::RollingBack(wrong_commands(replay)?)]),
+        ),
+        trial(
+            LATER,
+            "a second or more later",
+            Verdict::Nondeterministic,
+            local(vec![Manner::Plain]),
         ),
     ])
 }

@@ -286,7 +286,7 @@ fn compare_states(
             }
         }
         if let [Some(left), Some(right)] = &states {
-            show_states(report, at, Diff::of_packed(left, right)?, SIDES);
+            show_states(report, at, [left, right], SIDES)?;
             break;
         }
     }

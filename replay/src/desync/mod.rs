@@ -21,5 +21,7 @@ pub(crate) use self::first_pass::{Copied, FirstPass, first_pass};
 pub(crate) use self::local::{Local, Manner};
 pub(crate) use self::protocol::Side;
 pub use self::remote::Worker;
+#[cfg(feature = "cli")]
+pub(crate) use self::verify::blame_leftovers;
 pub use self::verify::{VerifyOptions, verify};
 pub use self::worker::serve;

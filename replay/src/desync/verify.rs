@@ -4,6 +4,7 @@ use super::examine::{Effort, Examined, Parting, examine, name_unordered, unstead
 use super::first_pass::Fault;
 use super::local::Manner;
 use super::prelude::{Origin, Prelude};
+use super::protocol::Side;
 use super::run::{Probe, Script, Seen, state_of};
 use crate::diff::Diff;
 use crate::{AnyGame, Ending, Error, Packed, Replay, Report, Result, Verdict};
@@ -78,7 +79,7 @@ pub fn verify(game: &dyn AnyGame, replay: &Replay, options: VerifyOptions) -> Re
         (Some((tick, Fault::Mismatch(_))), Some(prelude)) => {
             let mut report = prelude.report(Some(tick));
             if report.differences.is_empty() {
-                compare_with_stored(game, &script, tick, &mut report)?;
+                compare_with_stored(&mut *game.side(Manner::Plain), &script, tick, &mut report)?;
             }
             let flag = if options.current_content { " --current-content" } else { "" };
             Ok(if prelude.is_intended() {
@@ -114,7 +115,10 @@ pub fn verify(game: &dyn AnyGame, replay: &Replay, options: VerifyOptions) -> Re
             Ok(ending_report(
                 replay,
                 ticks,
-                &format!("{ticks} ticks have their recorded hashes{rules}"),
+                &match ticks {
+                    1 => format!("1 tick has its recorded hash{}", rules.replace("keep", "keeps")),
+                    _ => format!("{ticks} ticks have their recorded hashes{rules}"),
+                },
             ))
         }
     }
@@ -194,7 +198,7 @@ fn diagnose(game: &dyn AnyGame, script: &Script<'_>, tick: u32, state: Packed) -
     let summary = format!("this build leaves the recording at tick {tick}, and does so each time");
     let mut report = Report::at(Verdict::Diverged, tick, summary);
     report.next = Some("bisect {file} --against 'THE-BUILD-THAT-RECORDED-IT'".to_owned());
-    compare_with_stored(game, script, tick, &mut report)?;
+    compare_with_stored(&mut *game.side(Manner::Plain), script, tick, &mut report)?;
     if restored.is_some() {
         report
             .note("A restored state plays this tick in yet another way; `audit` looks into that.");
@@ -202,23 +206,54 @@ fn diagnose(game: &dyn AnyGame, script: &Script<'_>, tick: u32, state: Packed) -
     if report.verdict == Verdict::Diverged {
         let build = &script.replay.header().build;
         report.note(format!(
-            "It was recorded on {} with reenact {}. Running that build beside this one would show the stage, \
-             and whether the builds differ or the state was changed from outside.",
+            "It was recorded on {} with reenact {}. If by another build, running that one beside \
+             this would show the stage; after a change made on purpose, `update` records it anew.",
             build.target, build.version
         ));
+        report.note(format!("If by this build, {}.", outside_cause(script.replay, tick)));
     }
     Ok(report)
 }
 
+/// What is left to suspect when the very build that made a recording leaves it at `tick`.
+pub(super) fn outside_cause(replay: &Replay, tick: u32) -> &'static str {
+    if tick == replay.start_tick() {
+        "the recorder started from another state than `Game::new` gives; start it before changing \
+         the game, or use `RecordOptions::starting_at`"
+    } else {
+        "the state was changed from outside the step, or the step reads a clock, a file or \
+         something that an earlier match left behind"
+    }
+}
+
+/// Puts a `diverged` verdict to a new process of this build, as this one has played other matches.
+#[cfg(feature = "cli")]
+pub(crate) fn blame_leftovers(
+    replay: &Replay,
+    fresh: &mut super::Worker,
+    report: Report,
+) -> Result<Report> {
+    let Some(tick) = report.tick.filter(|&tick| tick <= replay.last_tick()) else {
+        return Ok(report);
+    };
+    if Script::new(replay).first_stray(fresh, tick)?.is_some() {
+        return Ok(report);
+    }
+    let summary =
+        format!("tick {tick} has its recorded hash in a new process, but not in this one");
+    let mut report = Report::at(Verdict::Nondeterministic, tick, summary).then("audit {file}");
+    report.note("Look for a static that outlives a match: this process played others too.");
+    Ok(report)
+}
+
 /// Plays on past `tick`, to see whether the difference heals and to reach a stored state.
-fn compare_with_stored(
-    game: &dyn AnyGame,
+pub(super) fn compare_with_stored(
+    side: &mut dyn Side,
     script: &Script<'_>,
     tick: u32,
     report: &mut Report,
 ) -> Result<()> {
     let replay = script.replay;
-    let mut side = game.side(Manner::Plain);
     let (mut witness, mut healed_at) = (None, None);
     let played = script.play(&mut [&mut *side], replay.last_tick(), |row| -> Option<()> {
         if row.as_recorded[0] {
@@ -239,7 +274,7 @@ fn compare_with_stored(
         Some(witness) => {
             script.play(&mut [&mut *side], witness, |_| None::<()>)?;
             let stored = replay.stored_state(witness)?.expect("the tick is a stored one");
-            show_states(report, witness, Diff::of_packed(&stored, &state_of(&mut *side)?)?, SIDES);
+            show_states(report, witness, [&stored, &state_of(side)?], SIDES)?;
         }
         None => report
             .note("The file stores no state from while they differ, so no fields can be shown."),
@@ -249,7 +284,19 @@ fn compare_with_stored(
 }
 
 /// Attaches the difference between two states of tick `at`, saying so if that is not the first.
-pub(super) fn show_states(report: &mut Report, at: u32, diff: Diff, sides: [&str; 2]) {
+pub(super) fn show_states(
+    report: &mut Report,
+    at: u32,
+    [left, right]: [&Packed; 2],
+    sides: [&str; 2],
+) -> Result<()> {
+    let diff = Diff::of_packed(left, right)?;
+    if let Some(field) = left.shape.unshared_fields(&right.shape).first() {
+        report.note(format!(
+            "The state's type has changed: only one side has `{field}`. Raise the game's \
+             `RULES_VERSION` with such a change."
+        ));
+    }
     if report.tick != Some(at) {
         report.differences_tick = Some(at);
         report.note(format!(
@@ -259,6 +306,7 @@ pub(super) fn show_states(report: &mut Report, at: u32, diff: Diff, sides: [&str
         name_unordered(report, &diff);
     }
     report.show(diff, sides);
+    Ok(())
 }
 
 pub(super) fn note_healing(report: &mut Report, healed_at: Option<u32>) {

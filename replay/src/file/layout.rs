@@ -9,7 +9,7 @@ use super::squeezed::Squeezed;
 use crate::{Asset, Pace, StateHash};
 
 /// The high bit and the line ends show a transfer that took the file for text.
-pub(super) const MAGIC: &[u8; 12] = b"\x89reenact\r\n\x1a\n";
+pub(crate) const MAGIC: &[u8; 12] = b"\x89reenact\r\n\x1a\n";
 
 /// The version of the file format that this build writes.
 pub const FORMAT_VERSION: u16 = 1;

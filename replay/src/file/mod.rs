@@ -10,6 +10,8 @@ mod ticks;
 mod writer;
 
 pub use self::chain::MatchHash;
+#[cfg(feature = "cli")]
+pub(crate) use self::layout::MAGIC;
 pub use self::layout::{Build, Desync, FORMAT_VERSION, Header};
 pub use self::replay::Replay;
 pub use self::scan::{Ending, Sizes};

@@ -131,6 +131,11 @@ impl Findings {
         }
     }
 
+    /// Every situation that was reached.
+    pub fn situations(&self) -> impl Iterator<Item = &'static str> {
+        self.reached.keys().copied()
+    }
+
     /// How often `situation` was reached.
     pub fn times_reached(&self, situation: &str) -> u64 {
         self.reached.get(situation).copied().unwrap_or(0)

@@ -36,6 +36,7 @@ pub(crate) struct Played {
     /// Given commands whose ticks come after the end.
     pub(crate) unplayed_commands: usize,
     pub(crate) given_commands: usize,
+    pub(crate) refusals: u64,
 }
 
 /// How a replay's commands play under today's rules.
@@ -100,9 +101,15 @@ fn record_plan<G: Game>(
     let mut game: G = create(&plan.setup)?;
     // With no peers there is no desync to keep states for.
     let mut recorder = options.recent_states(0, 0).start(sink, &plan.setup, &game)?;
+    let mut refusals = 0;
     let mut played = drive(plan, &mut game, |game, commands, events| {
-        recorder.step(game, commands, events).map(drop)
+        recorder.before_step(commands)?;
+        let mut step = Step::new(events);
+        game.step(commands, &mut step);
+        refusals += u64::from(step.refusals());
+        recorder.after_counted_step(game, step.refusals()).map(drop)
     })?;
+    played.refusals = refusals;
     match played.panic {
         Some(_) => recorder.abandon()?,
         None => played.hash = Some(recorder.finish(played.outcome.clone())?.hash),

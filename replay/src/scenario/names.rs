@@ -21,6 +21,10 @@ pub fn unknown_name(what: &str, name: &str, known: &[&str]) -> String {
     let Some(nearest) = known.iter().min_by_key(distance) else {
         return format!("unknown {what} `{name}`; there is none to choose from");
     };
+    // A far-fetched guess misleads more than none.
+    if 2 * distance(&nearest) > typed.chars().count() && known.len() <= 2 * LISTED {
+        return format!("unknown {what} `{name}` (known: {})", known.join(", "));
+    }
     let mut message = format!("unknown {what} `{name}`; did you mean `{nearest}`?");
     if (2..=LISTED).contains(&known.len()) {
         message += &format!(" (known: {})", known.join(", "));

@@ -150,7 +150,10 @@ impl<'a> Reader<'a> {
         self,
         known: Option<&'static [&'static str]>,
     ) -> Result<Entries<'a, 'de>, Fault> {
-        let table = self.tree.entries().ok_or_else(|| self.not("a table"))?;
+        let table = self.tree.entries().ok_or_else(|| match known {
+            Some(keys @ [_, ..]) => self.not(&format!("a table of {{{}}}", keys.join(", "))),
+            _ => self.not("a table"),
+        })?;
         let skips_game = self.for_people
             && self.key.is_empty()
             && known.is_some_and(|known| !known.contains(&GAME_KEY));

@@ -113,7 +113,16 @@ impl Source {
     fn tree(&self) -> Result<Tree, ScenarioError> {
         match DeTable::parse(&self.text) {
             Ok(root) => Ok(Tree::of_toml(Spanned::new(0..0, DeValue::Table(root.into_inner())))),
-            Err(error) => Err(self.error(error.span().unwrap_or_default(), error.message())),
+            Err(error) => {
+                let span = error.span().unwrap_or_default();
+                let message = match (error.message(), self.text.get(span.clone())) {
+                    ("duplicate key", Some(key)) => format!(
+                        "duplicate key `{key}`; a table that comes more than once takes [[two brackets]]"
+                    ),
+                    (message, _) => message.to_owned(),
+                };
+                Err(self.error(span, message))
+            }
         }
     }
 }

@@ -38,9 +38,9 @@ impl Differences {
 #[derive(Serialize)]
 pub(super) struct Finding {
     /// The replay that it is about, or none for the pair.
-    side: Option<usize>,
+    pub(super) side: Option<usize>,
     verdict: Verdict,
-    clean: bool,
+    pub(super) clean: bool,
     pub(super) tick: Option<u32>,
     summary: String,
     stage: Option<String>,
@@ -97,6 +97,24 @@ pub(super) fn gather(game: Option<&dyn AnyGame>, replays: &[&Replay]) -> Result<
     }
     findings.sort_by_key(|finding| finding.clean);
     Ok(findings)
+}
+
+/// The finding when a replay that was in sync is left at `tick` as it is played for the page.
+pub(super) fn second_play(
+    game: &dyn AnyGame,
+    replay: &Replay,
+    side: usize,
+    tick: u32,
+) -> Result<Option<Finding>> {
+    let Some(again) = checked(game, replay)?.filter(|again| again.ticks != Some(0)) else {
+        return Ok(None);
+    };
+    let audited = again.is_clean().then(|| crate::audit(game, replay, None)).transpose()?;
+    let report = audited.filter(|report| !report.is_clean()).unwrap_or_else(|| {
+        let summary = format!("this build plays tick {tick} as recorded once, and then otherwise");
+        Report::at(Verdict::Nondeterministic, tick, summary)
+    });
+    Ok(Some(Finding::new(Some(side), report)))
 }
 
 /// The verdict of `verify`, unless this build cannot play the file at all.

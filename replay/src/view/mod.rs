@@ -79,9 +79,7 @@ pub fn view(
     let last = replays.iter().map(|replay| final_tick(replay)).fold(0, u32::max);
     let asked = options.range(first, last)?;
 
-    let findings = findings::gather(game, &replays)?;
-    let opens_at = findings.iter().find_map(|finding| finding.tick).or(options.from);
-    let opens_at = opens_at.unwrap_or(first).clamp(first, last);
+    let mut findings = findings::gather(game, &replays)?;
     let mut ticks: Vec<u32> =
         findings.iter().flat_map(|it| [it.tick, it.differences_tick]).flatten().collect();
     ticks.sort_unstable();
@@ -91,6 +89,17 @@ pub fn view(
     let mut reels = reels.collect::<Result<Vec<_>>>()?;
     let diffs = sampling::film(&mut reels, &spans, &Wanted { asked, findings: ticks })?;
     let sides = reels.into_iter().map(Reel::finish).collect::<Result<Vec<_>>>()?;
+    for (side, kept) in sides.iter().enumerate() {
+        let is_explained = findings.iter().any(|it| it.side == Some(side) && !it.clean);
+        if let (Some(game), Some(&[tick, _]), false) = (game, kept.gaps.first(), is_explained)
+            && let Some(found) = findings::second_play(game, replays[side], side, tick)?
+        {
+            findings.retain(|it| it.side != Some(side));
+            findings.insert(findings.partition_point(|it| !it.clean), found);
+        }
+    }
+    let opens_at = findings.iter().find_map(|finding| finding.tick).or(options.from);
+    let opens_at = opens_at.unwrap_or(first).clamp(first, last);
 
     let data = Data { first, last, opens_at, findings: &findings, sides: &sides, diffs };
     Ok(Page {

@@ -37,7 +37,7 @@ pub(super) struct Kept<'a> {
     header: &'a Header,
     last_tick: u32,
     /// The first and last tick of each stretch that this build could not play.
-    gaps: Vec<[u32; 2]>,
+    pub(super) gaps: Vec<[u32; 2]>,
     /// Why the first of them began, and why there is no picture, if that is so.
     gap_cause: Option<String>,
     drawing_fault: Option<String>,

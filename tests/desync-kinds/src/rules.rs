@@ -1,6 +1,7 @@
 //! The rules, each beside its faulty twin.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -139,6 +140,11 @@ impl<E: Edition> Raid<E> {
             plans < 100
         } {
             plans += 1;
+        }
+        if has_fault("clock-seconds") {
+            // Seconds since the first thought, so that every process starts alike.
+            static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
+            plans += FIRST.elapsed().as_secs();
         }
         self.gold = self.gold.wrapping_add(plans);
     }

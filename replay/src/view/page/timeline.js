@@ -20,7 +20,7 @@ export function densityAt(side, tick) {
   const index = lastAtMost(side.kept, tick);
   const [before, here, after] = [-1, 0, 1].map((offset) => side.kept[index + offset]);
   const beside = before === tick - 1 || after === tick + 1 || side.kept.length === 1;
-  if (here === tick && beside) return { kind: 'every', words: 'every tick kept' };
+  if (here === tick && beside) return { kind: 'every', words: 'every tick kept here' };
   const stride = after === undefined ? here - before : after - here;
   return { kind: 'sampled', words: stride ? `sampled: 1 tick in ${stride}` : 'sampled' };
 }

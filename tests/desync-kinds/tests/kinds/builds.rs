@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::workshop::Workshop;
+use crate::workshop::{PROGRAM, Workshop};
 
 /// The sound build against one with `fault`, and against itself.
 #[track_caller]
@@ -121,5 +121,21 @@ fn a_large_state_is_hashed_on_a_second_core_with_the_same_result() {
         shop.run("", &["verify", "a.replay", "--jobs", jobs]).is_clean();
         shop.run("sort-ties", &["verify", "a.replay", "--jobs", jobs])
             .is(1, json!({"verdict": "diverged", "tick": 31}));
+    }
+}
+
+#[test]
+fn builds_that_agree_with_each_other_and_not_with_the_recording() {
+    let shop = Workshop::of_size(2, 40);
+    shop.record("one-more-damage", "a.replay", &[(20, json!("strike"))]);
+    let differences = json!([{"path": "units[0].health", "left": 92, "right": 93}]);
+    shop.against("", "a.replay", &[])
+        .is(1, json!({"verdict": "diverged", "tick": 20, "differences": differences}));
+
+    // With two units, two runs pick the same one half of the time.
+    let itself = format!("'{PROGRAM}'");
+    for _ in 0..12 {
+        shop.run("hash-order", &["bisect", "a.replay", "--against", &itself])
+            .is(1, json!({"verdict": "nondeterministic", "tick": 20}));
     }
 }

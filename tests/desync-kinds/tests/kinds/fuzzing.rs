@@ -81,3 +81,19 @@ fn shrink_cuts_a_long_match_down() {
     assert_eq!(shop.run("", &["shrink", "a.replay", "-o", "none.replay"]).code, 2);
     assert!(!shop.path("none.replay").exists());
 }
+
+#[test]
+fn a_situation_that_was_never_declared_is_an_error() {
+    let ran = Workshop::new().text("misspelt-situation", &["fuzz", "--cases", "20"]);
+    assert_eq!(ran.code, 2);
+    assert!(ran.err.contains("unknown situation `heald`; did you mean `healed`?"), "{}", ran.err);
+}
+
+#[test]
+fn a_find_lists_its_commands_and_record_counts_refusals() {
+    let shop = Workshop::new();
+    let out = shop.text("panic", &["fuzz", "--seed", "1"]).out;
+    assert!(out.contains("1 tick, 1 command and") && out.contains(r#"tick 1: {"heal":"#), "{out}");
+    shop.record("", "a.replay", &[(1, json!({"heal": 0})), (2, json!({"heal": 999}))])
+        .is(0, json!({"refusals": 1}));
+}

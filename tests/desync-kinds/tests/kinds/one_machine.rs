@@ -124,6 +124,24 @@ fn a_leftover_that_only_a_fresh_process_lacks() {
 }
 
 #[test]
+fn a_leftover_is_not_blamed_on_the_next_file_or_hidden_by_the_viewer() {
+    let shop = Workshop::new();
+    shop.record("static-flag", "a.replay", &[(33, json!("pray"))]);
+    let both = shop.run("static-flag", &["verify", "a.replay", "a.replay", "--jobs", "1"]).out;
+    let verdicts = both.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let verdicts: Vec<Value> = verdicts.map(|report| report["verdict"].clone()).collect();
+    assert_eq!(verdicts, ["in-sync", "nondeterministic"]);
+    shop.run("static-flag", &["view", "a.replay", "-o", "a.html"])
+        .is(0, json!({"verdict": "nondeterministic", "opens_at": 33}));
+}
+
+#[test]
+fn a_clock_of_whole_seconds() {
+    let expected = json!({"verdict": "nondeterministic", "tick": 250});
+    audit("clock-seconds", &[(250, json!("think"))], expected);
+}
+
+#[test]
 fn a_wall_clock_budget() {
     let expected = json!({"verdict": "nondeterministic", "tick": 250, "stage": "orders", "differences/0/path": "gold"});
     audit("clock-budget", &[(250, json!("think"))], expected);

@@ -69,7 +69,7 @@ impl Ledger {
         let plain = |id| Held { id, since: 0, by_order: false, swinging: false };
         let units = state.units.iter().map(|unit| {
             let (it, by_order) = unit.target.map(|it| (it, is_order(it.reason)))?;
-            Some(Held { since: it.since.0, by_order, ..plain(it.id) })
+            Some(Held { since: it.since.min(state.tick).0, by_order, ..plain(it.id) })
         });
         let towers = state.structures.iter().map(|it| it.target.map(plain));
         let orders = state.units.iter().map(|unit| match unit.task {

@@ -8,7 +8,7 @@ use super::scene::Scene;
 use super::truth::Standing;
 use super::{Report, TARGETS, Tick, WILDLIFE};
 use crate::figures::{SCAN_PERIOD, TRAMPLE_RADIUS, WOLF_HOSTILITY};
-use crate::{Damage, Event, How, Id, Kind, Order, Reason, Special, State};
+use crate::{Damage, Event, How, Id, Kind, Order, Special, State};
 
 pub(super) const SITUATIONS: &[&str] = &[
     "ally of another owner in reach",
@@ -66,9 +66,7 @@ pub(super) fn check_event(
                 illegal(now, unit, "claims an order that it has not, onto", to, report);
             } else if !now.allows(unit, to, is_order(reason)) {
                 illegal(now, unit, "targets", to, report);
-            } else if now.unit(to).is_none()
-                && matches!(reason, Reason::Opportunity | Reason::Patrol)
-            {
+            } else if now.unit(to).is_none() && !is_order(reason) {
                 report.reached("engine chose a structure");
                 let is_better = |id| now.allows(unit, id, false) && now.surely_in_range(unit, id);
                 if now.living().any(|other| is_better(other.id)) {

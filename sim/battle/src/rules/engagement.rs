@@ -34,7 +34,8 @@ impl Battle {
         let shoots = profile.weapon(Mode::Ranged).is_some();
         let is_answer = matches!(reason, Reason::Retaliation | Reason::MeleeLock);
         // Anyone but an engine would spend minutes on a structure, so that takes an order.
-        let is_futile = self.structure_index(enemy).is_some() && !profile.kind.is_engine();
+        let is_futile = self.structure_index(enemy).is_some()
+            && (!profile.kind.is_engine() || self.has_troop_in_range(id));
         if is_futile || (!is_answer && self.is_returning_to_post(id)) {
             return false;
         }
@@ -52,6 +53,11 @@ impl Battle {
             && !self.is_in_dead_zone(id, enemy)
             && self.is_within_guard_reach(id, enemy, reason)
             && (shoots || !self.is_walled_off(id, enemy, detour))
+    }
+
+    fn has_troop_in_range(&self, id: Id) -> bool {
+        let near = self.enemies_near(id, self.horizon(id, Mode::Ranged));
+        near.into_iter().any(|enemy| self.shot(id, enemy).is_some())
     }
 
     /// Takes `enemy` as a target, if the gate and commitment allow it.

@@ -10,8 +10,11 @@ use serde_json::json;
 use crate::Result;
 use crate::programs::{Bench, run};
 
-pub const MASSED_1000: &str = include_str!("../../corpus/scenarios/massed-1000.toml");
-pub const MASSED_10000: &str = include_str!("../../corpus/scenarios/massed-10000.toml");
+/// The text of a scenario in the corpus.
+pub fn stock(name: &str) -> Result<String> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/scenarios");
+    Ok(std::fs::read_to_string(format!("{folder}/{name}.toml"))?)
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct Fight {
@@ -90,8 +93,8 @@ pub fn counted_step(battle: &mut Battle, commands: &[Command], events: &mut Vec<
 
 /// `massed-10000` ten times over, each 160 m further east.
 pub fn massed_100000() -> Result<String> {
-    let (head, troops) =
-        MASSED_10000.split_at(MASSED_10000.find("[[troop]]").ok_or("it has troops")?);
+    let one = stock("massed-10000")?;
+    let (head, troops) = one.split_at(one.find("[[troop]]").ok_or("it has troops")?);
     let mut text = head.replace("width = 160", "width = 1600");
     for (copy, line) in (0..10).flat_map(|copy| troops.lines().map(move |line| (copy, line))) {
         match (

@@ -3,11 +3,11 @@
 use std::process::{Command, ExitCode};
 
 use crate::Result;
-use crate::battles::{self, MASSED_1000, MASSED_10000};
+use crate::battles::{self, stock};
 use crate::programs::{Bench, Target, run};
 
 /// The step's instructions per unit per tick on `massed-1000`, on x86_64, when last accepted.
-const ACCEPTED_STEP: f64 = 1200.0;
+const ACCEPTED_STEP: f64 = 1160.0;
 
 fn count(bench: &Bench, flags: &str, program: &Command) -> Result<f64> {
     let mut valgrind = bench.command(
@@ -36,7 +36,7 @@ fn step_per_unit(bench: &mut Bench, name: &str, text: &str) -> Result<f64> {
 }
 
 pub fn step(bench: &mut Bench) -> Result {
-    let step = step_per_unit(bench, "massed-1000", MASSED_1000)?;
+    let step = step_per_unit(bench, "massed-1000", &stock("massed-1000")?)?;
     bench.row("A step of `massed-1000`, per unit", step, " instructions", Target::AtMost(1200.0));
     let fight = bench.fights["massed-1000"];
     let total = count(
@@ -55,8 +55,8 @@ pub fn step(bench: &mut Bench) -> Result {
 }
 
 fn growth(bench: &mut Bench, name: &str, text: &str, units: &str) -> Result {
-    let ratio =
-        step_per_unit(bench, name, text)? / step_per_unit(bench, "massed-1000", MASSED_1000)?;
+    let ratio = step_per_unit(bench, name, text)?
+        / step_per_unit(bench, "massed-1000", &stock("massed-1000")?)?;
     bench.row(
         &format!("Instructions per unit at {units} units, over those at 1,000"),
         ratio,
@@ -67,7 +67,7 @@ fn growth(bench: &mut Bench, name: &str, text: &str, units: &str) -> Result {
 }
 
 pub fn scaling(bench: &mut Bench) -> Result {
-    growth(bench, "massed-10000", MASSED_10000, "10,000")?;
+    growth(bench, "massed-10000", &stock("massed-10000")?, "10,000")?;
     let verify = run(bench.reenact("verify massed-10000.replay"))?;
     bench.row(
         "Peak memory of `verify` at 10,000 units",
@@ -83,7 +83,7 @@ pub fn huge(bench: &mut Bench) -> Result {
 }
 
 pub fn check() -> Result<ExitCode> {
-    let step = step_per_unit(&mut Bench::new()?, "massed-1000", MASSED_1000)?;
+    let step = step_per_unit(&mut Bench::new()?, "massed-1000", &stock("massed-1000")?)?;
     println!("a battle step takes {step:.0} instructions per unit; {ACCEPTED_STEP} were accepted");
     if step <= 1.1 * ACCEPTED_STEP {
         return Ok(ExitCode::SUCCESS);

@@ -7,7 +7,7 @@ use reenact_battle::{Battle, Command, Id, Order, OwnerId};
 use reenact_math::{Rng, Vec2};
 
 use crate::Result;
-use crate::battles::{self, MASSED_1000};
+use crate::battles::{self, stock};
 use crate::programs::{Bench, Target, best_seconds, run};
 
 const TICKS_A_MINUTE: u32 = 3600;
@@ -41,7 +41,9 @@ health = 400000
 /// Records the march as a game's own loop would, with the recorder's defaults. Five times a
 /// second, ten squads are sent somewhere, half of the time fighting on the way.
 pub fn record(minutes: u32, file: &str) -> Result {
-    let setup = battles::plan(&(MASSED_1000.replace("width = 160", "width = 400") + EXTRAS))?.setup;
+    let setup =
+        battles::plan(&(stock("massed-1000")?.replace("width = 160", "width = 400") + EXTRAS))?
+            .setup;
     let (mut battle, mut rng, mut events) = (Battle::new(&setup)?, Rng::new(1), Vec::new());
     let mut recorder = Recorder::start(File::create_new(file)?, &setup, &battle)?;
     for tick in 1..=minutes * TICKS_A_MINUTE {
@@ -129,7 +131,7 @@ pub fn hour(bench: &mut Bench) -> Result {
 }
 
 pub fn two_cores(bench: &mut Bench) -> Result {
-    battles::record(bench, "massed-1000", MASSED_1000)?;
+    battles::record(bench, "massed-1000", &stock("massed-1000")?)?;
     fs::create_dir(bench.path("folder"))?;
     for copy in 0..12 {
         fs::copy(bench.path("massed-1000.replay"), bench.path(&format!("folder/{copy}.replay")))?;

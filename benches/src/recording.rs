@@ -9,7 +9,7 @@ use reenact_battle::{Battle, Command, State};
 use tickwise::serde_probe::SerdeProbe;
 
 use crate::Result;
-use crate::battles::{self, Loaded, MASSED_1000, MASSED_10000, counted_step};
+use crate::battles::{self, Loaded, counted_step, stock};
 use crate::programs::{Bench, Target};
 
 /// Plays the match, and gives the time spent in `record`, which is called after each step.
@@ -51,9 +51,10 @@ fn reenact(loaded: &Loaded) -> Result<(Duration, Duration)> {
 }
 
 pub fn beside_tickwise(bench: &mut Bench) -> Result {
-    for (name, text, units) in
-        [("massed-1000", MASSED_1000, "1,000"), ("massed-10000", MASSED_10000, "10,000")]
-    {
+    for (name, text, units) in [
+        ("massed-1000", &stock("massed-1000")?, "1,000"),
+        ("massed-10000", &stock("massed-10000")?, "10,000"),
+    ] {
         battles::record(bench, name, text)?;
         let loaded = Loaded::open(bench.path(&format!("{name}.replay")))?;
         let [mut theirs, mut own_thread, mut total] = [Duration::MAX; 3];

@@ -6,7 +6,7 @@ use reenact::Game;
 use reenact_battle::Battle;
 
 use crate::Result;
-use crate::battles::{self, Loaded, MASSED_1000, counted_step};
+use crate::battles::{self, Loaded, counted_step, stock};
 use crate::programs::{Bench, Target};
 
 /// Each tick's least time over several plays, so that no interruption counts as a slow tick.
@@ -27,7 +27,7 @@ fn tick_seconds(bench: &mut Bench, name: &str, text: &str) -> Result<(Vec<f64>, 
 }
 
 pub fn slowest(bench: &mut Bench) -> Result {
-    let (massed, _) = tick_seconds(bench, "massed-1000", MASSED_1000)?;
+    let (massed, _) = tick_seconds(bench, "massed-1000", &stock("massed-1000")?)?;
     let mean = massed.iter().sum::<f64>() / massed.len() as f64;
     for (name, work, open, order) in [
         ("gate", "through one gate", true, r#"move = { units = "host", to = [390, 200] }"#),

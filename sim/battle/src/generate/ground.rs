@@ -25,7 +25,8 @@ pub(super) fn build(setup: &mut Setup, theme: Theme, bytes: &mut Unstructured<'_
     }
     if bytes.int_in_range(0..=3)? < buildings {
         for _ in 0..bytes.int_in_range(1..=2)? {
-            let site = bytes.choose(&[Site::Tower, Site::Tower, Site::House])?;
+            let sites: [fn(Vec2) -> Site; 3] = [Site::Tower, Site::Tower, Site::House];
+            let site = bytes.choose(&sites)?;
             add(setup, site(anywhere(setup, bytes)?), bytes)?;
         }
     }

@@ -130,6 +130,14 @@ pub fn hour(bench: &mut Bench) -> Result {
     Ok(())
 }
 
+pub fn page(bench: &mut Bench) -> Result {
+    run(bench.child("march 10 to-view.replay"))?;
+    run(bench.reenact("view to-view.replay -o page.html"))?;
+    let megabytes = fs::metadata(bench.path("page.html"))?.len() as f64 / 1e6;
+    bench.row("The viewer's page for ten minutes", megabytes, " MB", Target::AtMost(25.0));
+    Ok(())
+}
+
 pub fn two_cores(bench: &mut Bench) -> Result {
     battles::record(bench, "massed-1000", &stock("massed-1000")?)?;
     fs::create_dir(bench.path("folder"))?;

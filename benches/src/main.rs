@@ -16,7 +16,7 @@ type Result<T = ()> = std::result::Result<T, reenact::GameError>;
 
 type Group = (&'static str, fn(&mut Bench) -> Result);
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("step", instructions::step),
     ("scaling", instructions::scaling),
     ("paths", ticks::slowest),
@@ -24,6 +24,7 @@ const GROUPS: [Group; 8] = [
     ("cores", long_match::two_cores),
     ("hour", long_match::hour),
     ("bisect", other_build::bisect),
+    ("viewer", long_match::page),
     ("huge", instructions::huge),
 ];
 

@@ -192,12 +192,11 @@ pub(super) struct State {
 }
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("with").args(["other", "against"]).required(true))]
 pub(super) struct Bisect {
     /// A replay
     pub(super) file: PathBuf,
     /// Another recording of the same match
-    #[arg(conflicts_with_all = ["ignore", "timeout"])]
+    #[arg(conflicts_with_all = ["against", "ignore", "timeout"])]
     pub(super) other: Option<PathBuf>,
     /// Play FILE on this build and on another, which the shell runs as `COMMAND worker`
     #[arg(long, value_name = "COMMAND")]

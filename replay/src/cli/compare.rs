@@ -12,7 +12,9 @@ use crate::{AgainstOptions, Error, Replay, Report, Worker};
 pub(super) fn bisect(cli: &Cli, console: &mut Console, args: &args::Bisect) -> Done {
     let file = args.file.as_path();
     let Some(other) = &args.other else {
-        let report = open_replay(file).and_then(|replay| against(cli, &replay, args));
+        let wanted = "name a second replay, or another build with --against 'COMMAND'";
+        let command = args.against.as_deref().ok_or_else(|| Problem::new(wanted))?;
+        let report = open_replay(file).and_then(|replay| against(cli, &replay, command, args));
         return print(console, report, &[file]);
     };
     let report = open_replay(file).and_then(|left| {
@@ -23,9 +25,8 @@ pub(super) fn bisect(cli: &Cli, console: &mut Console, args: &args::Bisect) -> D
     print(console, report, &[file, other])
 }
 
-fn against(cli: &Cli, replay: &Replay, args: &args::Bisect) -> Done<Report> {
+fn against(cli: &Cli, replay: &Replay, command: &str, args: &args::Bisect) -> Done<Report> {
     let game = cli.game_of(replay).about(&args.file)?;
-    let command = args.against.as_deref().unwrap_or_default();
     let options = AgainstOptions { ignore: args.ignore.clone() };
     let worker = Worker::from_shell(command, Duration::from_secs(args.timeout.get().into()));
     match worker.and_then(|mut worker| crate::bisect_against(game, &mut worker, replay, &options)) {

@@ -249,6 +249,14 @@ impl Obstacles {
         }
     }
 
+    /// Where a step toward `goal` ends, if only its rounding to millimetres made it catch a corner.
+    pub fn shave(&self, from: Vec2, step: Vec2, goal: Vec2) -> Option<Vec2> {
+        let nudges = [(0, 1), (0, -1), (1, 0), (-1, 0)].map(|(x, y)| Vec2::mm(x, y));
+        let mut ends = nudges.into_iter().map(|nudge| from + step + nudge);
+        let is_open = |&to: &Vec2| self.is_walkable(to) && self.is_clear(from, to);
+        self.is_clear(from, goal).then(|| ends.find(is_open))?
+    }
+
     fn slide_along(&self, zone: &Rect, from: Vec2, step: Vec2) -> Vec2 {
         let facing = zone.edges().into_iter().filter(|edge| edge.side(from) < 0);
         let ends = facing.map(|edge| {

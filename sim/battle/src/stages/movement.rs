@@ -161,7 +161,13 @@ impl Battle {
             step = Vec2::ZERO.toward(step + stride.push, stride.length.max(SHOVE));
         }
         let unit = &mut self.state.units[id];
-        let (from, (to, bumped)) = (unit.position, self.obstacles.slide(unit.position, step));
+        let (from, (mut to, mut bumped)) =
+            (unit.position, self.obstacles.slide(unit.position, step));
+        if let (true, Vec2::ZERO, Some(motion)) = (bumped, stride.push, &unit.motion)
+            && let Some(past) = self.obstacles.shave(from, step, motion.waypoint())
+        {
+            (to, bumped) = (past, false);
+        }
         unit.position = to;
         if stride.walks() {
             if bumped || stride.jostled {

@@ -1,7 +1,8 @@
 //! Plays a replay once, as fast as it can, up to the first thing that is wrong.
 
 use std::borrow::Borrow;
-use std::sync::mpsc::{Receiver, sync_channel};
+use std::mem::take;
+use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread;
 
 use serde::Serialize;
@@ -16,7 +17,9 @@ use crate::{
 
 /// Below this, handing a state to another thread costs more than hashing it.
 const WORTH_A_THREAD_BYTES: usize = 8 << 10;
-const QUEUED_STATES: usize = 4;
+/// Waking that thread costs as much as a copy, so it is handed several, unless they are large.
+const BATCH_TICKS: usize = 4;
+const BATCH_BYTES: usize = 512 << 10;
 
 pub(crate) struct FirstPass {
     /// What the game loaded, unless it panicked first.
@@ -48,6 +51,7 @@ impl<S: Serialize + Send> Copied for S {
 }
 
 type Found = Result<Option<(u32, Fault)>>;
+type Batch = Vec<(u32, StateHash, Box<dyn Copied>)>;
 
 pub(crate) fn first_pass<G: Game>(
     kit: &Kit<G>,
@@ -95,8 +99,10 @@ pub(crate) fn first_pass<G: Game>(
     };
 
     let fault = thread::scope(|scope| -> Found {
-        let (copies, queued) = sync_channel(QUEUED_STATES);
-        let hasher = copy_state.map(|_| scope.spawn(move || check_copies(&queued)));
+        let ((copies, queued), (give_back, spent)) = (sync_channel(1), channel());
+        let batch_ticks = BATCH_BYTES.div_ceil(encoded.len().max(1)).min(BATCH_TICKS);
+        let mut batch = Batch::new();
+        let hasher = copy_state.map(|_| scope.spawn(move || check_copies(&queued, &give_back)));
         let mut play = || -> Found {
             for tick in replay.ticks() {
                 let tick = tick?;
@@ -105,10 +111,15 @@ pub(crate) fn first_pass<G: Game>(
                     return Ok(fault);
                 }
                 let mismatch = match copy_state {
-                    Some(copy) if copies.send((tick.number, tick.hash, copy(&game))).is_err() => {
-                        return Ok(None);
+                    Some(copy) => {
+                        // One freed for each one made keeps the allocator off the kernel.
+                        drop(spent.try_recv());
+                        batch.push((tick.number, tick.hash, copy(&game)));
+                        if batch.len() == batch_ticks && copies.send(take(&mut batch)).is_err() {
+                            return Ok(None);
+                        }
+                        None
                     }
-                    Some(_) => None,
                     None => check_here(&game, tick.number, tick.hash, &mut encoded)?,
                 };
                 if let Some(fault) = mismatch.or(fault) {
@@ -123,6 +134,8 @@ pub(crate) fn first_pass<G: Game>(
             }
         };
         let played = play();
+        // A hasher that has stopped has something to report, and `join` gives it.
+        let _ = copies.send(batch);
         drop(copies);
         // The hasher is behind the game, so whatever it found came first.
         let hashed = hasher
@@ -135,13 +148,14 @@ pub(crate) fn first_pass<G: Game>(
     Ok(FirstPass { assets, fault })
 }
 
-fn check_copies(queued: &Receiver<(u32, StateHash, Box<dyn Copied>)>) -> Found {
+fn check_copies(queued: &Receiver<Batch>, give_back: &Sender<Box<dyn Copied>>) -> Found {
     let mut encoded = Vec::new();
-    for (tick, recorded, state) in queued {
+    for (tick, recorded, state) in queued.iter().flatten() {
         state.encode(&mut encoded)?;
         if StateHash::of(&encoded) != recorded {
             return Ok(Some((tick, Fault::Mismatch(state.pack()?))));
         }
+        let _ = give_back.send(state);
     }
     Ok(None)
 }

@@ -115,12 +115,13 @@ fn builds_that_agree_with_each_other_but_not_with_the_file_are_not_in_sync() {
 
 #[test]
 fn a_large_state_is_hashed_on_a_second_core_with_the_same_result() {
-    let shop = Workshop::of_size(3000, 60);
-    shop.record("", "a.replay", &[(31, json!("strike"))]);
-    for jobs in ["1", "2"] {
+    // States are handed over in batches, and the last tick is in one that is not full.
+    for (tick, jobs) in [(31, "1"), (31, "2"), (61, "2")] {
+        let shop = Workshop::of_size(3000, 61);
+        shop.record("", "a.replay", &[(tick, json!("strike"))]);
         shop.run("", &["verify", "a.replay", "--jobs", jobs]).is_clean();
         shop.run("sort-ties", &["verify", "a.replay", "--jobs", jobs])
-            .is(1, json!({"verdict": "diverged", "tick": 31}));
+            .is(1, json!({"verdict": "diverged", "tick": tick}));
     }
 }
 

@@ -54,12 +54,12 @@ pub fn record(bench: &mut Bench, name: &str, text: &str) -> Result<Fight> {
     Ok(bench.fights[name])
 }
 
-/// Plays `NAME.replay` with no hashing, notes its fight, and gives the seconds that took.
-pub fn play_and_count(bench: &mut Bench, name: &str) -> Result<f64> {
+/// Plays `NAME.replay` with no hashing, and notes its fight.
+pub fn play_and_count(bench: &mut Bench, name: &str) -> Result {
     let bare = run(bench.child(&format!("bare {name}.replay")))?;
     let [units, ticks, blows, arrows, deaths] = serde_json::from_str(&bare.out)?;
     bench.fights.insert(name.to_owned(), Fight { units, ticks, blows, arrows, deaths });
-    Ok(bare.seconds)
+    Ok(())
 }
 
 pub fn play_bare(file: &str) -> Result {

@@ -8,7 +8,7 @@ use reenact_math::{Rng, Vec2};
 
 use crate::Result;
 use crate::battles::{self, stock};
-use crate::programs::{Bench, Target, best_seconds, run};
+use crate::programs::{Bench, Target, run, time_ratio};
 
 const TICKS_A_MINUTE: u32 = 3600;
 const SQUADS_AN_ORDER: u32 = 10;
@@ -91,7 +91,7 @@ pub fn hour(bench: &mut Bench) -> Result {
         Target::AtMost(6.0),
     );
 
-    let bare = battles::play_and_count(bench, "march-60")?;
+    battles::play_and_count(bench, "march-60")?;
     let [short, long] =
         [6, 60].map(|minutes| run(bench.reenact(&format!("verify march-{minutes}.replay"))));
     let (short, long) = (short?, long?);
@@ -103,7 +103,9 @@ pub fn hour(bench: &mut Bench) -> Result {
     );
     bench.row(
         "`verify` of that hour on two cores, over the bare simulation",
-        long.seconds / bare,
+        time_ratio(3, || {
+            [bench.reenact("verify march-60.replay"), bench.child("bare march-60.replay")]
+        })?,
         "×",
         Target::AtMost(1.2),
     );
@@ -119,8 +121,8 @@ pub fn hour(bench: &mut Bench) -> Result {
         .collect::<Result<Vec<_>>>()?;
     let (_, slowest) =
         seeks.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).ok_or("there are keyframes")?;
-    let through = run(bench.reenact("verify march-60.replay --jobs 1"))?.seconds;
-    let ratio = through / best_seconds(|| seek(slowest))?;
+    let ratio =
+        time_ratio(3, || [bench.reenact("verify march-60.replay --jobs 1"), seek(slowest)])?;
     bench.row(
         "Playing that hour through on one core, over the slowest seek",
         ratio,
@@ -149,11 +151,10 @@ pub fn two_cores(bench: &mut Bench) -> Result {
         ("`fuzz`", "fuzz --game battle --seed 1 --cases 1500"),
         ("`balance`", "balance rome-meets-carthage --seeds 100"),
     ] {
-        let [one, two] =
-            [1, 2].map(|jobs| best_seconds(|| bench.reenact(&format!("{line} --jobs {jobs}"))));
+        let pair = || [1, 2].map(|jobs| bench.reenact(&format!("{line} --jobs {jobs}")));
         bench.row(
             &format!("Speed of {work} on two cores, over one"),
-            one? / two?,
+            time_ratio(9, pair)?,
             "×",
             Target::AtLeast(1.8),
         );

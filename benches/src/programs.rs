@@ -102,7 +102,11 @@ pub fn run(command: Command) -> Result<Run> {
     run_expecting(0, command)
 }
 
-/// The least of three runs, as noise only ever adds.
-pub fn best_seconds(command: impl Fn() -> Command) -> Result<f64> {
-    (0..3).try_fold(f64::MAX, |best, _| Ok(best.min(run(command())?.seconds)))
+/// The median of `rounds` ratios, each from runs made back to back, as a shared machine's speed
+/// drifts by more than the margins.
+pub fn time_ratio(rounds: usize, pair: impl Fn() -> [Command; 2]) -> Result<f64> {
+    let round = |[over, under]: [Command; 2]| Ok(run(over)?.seconds / run(under)?.seconds);
+    let mut ratios = (0..rounds).map(|_| round(pair())).collect::<Result<Vec<f64>>>()?;
+    ratios.sort_by(f64::total_cmp);
+    Ok(ratios[rounds / 2])
 }

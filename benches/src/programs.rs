@@ -106,7 +106,10 @@ pub fn run(command: Command) -> Result<Run> {
 /// drifts by more than the margins.
 pub fn time_ratio(rounds: usize, pair: impl Fn() -> [Command; 2]) -> Result<f64> {
     let round = |[over, under]: [Command; 2]| Ok(run(over)?.seconds / run(under)?.seconds);
-    let mut ratios = (0..rounds).map(|_| round(pair())).collect::<Result<Vec<f64>>>()?;
-    ratios.sort_by(f64::total_cmp);
-    Ok(ratios[rounds / 2])
+    Ok(median((0..rounds).map(|_| round(pair())).collect::<Result<_>>()?))
+}
+
+pub fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
 }

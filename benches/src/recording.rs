@@ -10,7 +10,7 @@ use tickwise::serde_probe::SerdeProbe;
 
 use crate::Result;
 use crate::battles::{self, Loaded, counted_step, stock};
-use crate::programs::{Bench, Target};
+use crate::programs::{Bench, Target, median};
 
 /// Plays the match, and gives the time spent in `record`, which is called after each step.
 fn time_in(
@@ -57,25 +57,21 @@ pub fn beside_tickwise(bench: &mut Bench) -> Result {
     ] {
         battles::record(bench, name, text)?;
         let loaded = Loaded::open(bench.path(&format!("{name}.replay")))?;
-        let [mut theirs, mut own_thread, mut total] = [Duration::MAX; 3];
-        for _ in 0..3 {
-            theirs = theirs.min(tickwise(&loaded)?);
+        let (mut own_thread, mut total) = (Vec::new(), Vec::new());
+        for _ in 0..9 {
+            let theirs = tickwise(&loaded)?;
             let (own, other) = reenact(&loaded)?;
-            (own_thread, total) = (own_thread.min(own), total.min(own + other));
+            own_thread.push(own.div_duration_f64(theirs));
+            total.push((own + other).div_duration_f64(theirs));
         }
         let work = format!("Recording {units} units, over tickwise");
         bench.row(
             &format!("{work}: the game's thread"),
-            own_thread.div_duration_f64(theirs),
+            median(own_thread),
             "×",
             Target::AtMost(0.25),
         );
-        bench.row(
-            &format!("{work}: all CPU"),
-            total.div_duration_f64(theirs),
-            "×",
-            Target::AtMost(1.2),
-        );
+        bench.row(&format!("{work}: all CPU"), median(total), "×", Target::AtMost(1.2));
     }
     Ok(())
 }

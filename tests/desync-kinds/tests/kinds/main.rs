@@ -1,6 +1,7 @@
 //! Each known cause of desyncs is planted, and must be named from the evidence alone.
 
 mod builds;
+mod compound;
 mod files;
 mod fuzzing;
 mod golden;

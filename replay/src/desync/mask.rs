@@ -93,9 +93,27 @@ fn remove(value: &mut Value, path: &[Segment]) {
             let mut indices = 0_usize..;
             rows.retain_mut(|row| {
                 let index = indices.next().unwrap_or_default();
-                keep_row(&|row| row.field("id").map_or(index.to_string(), Value::to_string), row)
+                let label =
+                    |row: &Value| row.field("id").map_or(index.to_string(), Value::to_string);
+                let stays = keep_row(&label, row);
+                // A row known by its position keeps its place, or later ones would be misnamed.
+                let blanked = !stays && row.field("id").is_none() && *first != Segment::Row(None);
+                if blanked {
+                    *row = Value::Int(0);
+                }
+                stays || blanked
             });
         }
+        Value::Bytes(bytes) => match path {
+            [Segment::Row(None)] => bytes.clear(),
+            [Segment::Row(Some(label))] => {
+                if let Some(byte) = label.parse().ok().and_then(|index: usize| bytes.get_mut(index))
+                {
+                    *byte = 0;
+                }
+            }
+            _ => {}
+        },
         _ => {}
     }
 }
@@ -106,6 +124,9 @@ fn canonical(value: &mut Value, out: &mut Vec<u8>) {
         out.extend((bytes.len() as u32).to_le_bytes());
         out.extend(bytes);
     };
+    if let Some(bytes) = value.narrowed() {
+        return put(7, &bytes);
+    }
     match value {
         Value::Unit => put(0, &[]),
         Value::Bool(value) => put(1, &[u8::from(*value)]),
@@ -140,5 +161,76 @@ fn canonical(value: &mut Value, out: &mut Vec<u8>) {
             put(12, name.as_bytes());
             canonical(payload, out);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{BTreeMap, BTreeSet};
+
+    use serde::Serialize;
+
+    use super::*;
+    use crate::Packed;
+
+    fn hash<T: Serialize>(paths: &[&str], value: T) -> StateHash {
+        let mask = Mask::new(paths.iter().map(ToString::to_string).collect()).unwrap();
+        mask.hash(Packed::new("state", &value).unwrap().value().unwrap())
+    }
+
+    #[test]
+    fn every_kind_of_value_reaches_the_hash() {
+        let hashes = [
+            hash(&[], ()),
+            hash(&[], u128::MAX),
+            hash(&[], u128::MAX - 1),
+            hash(&[], 0.0_f64),
+            hash(&[], -0.0_f64),
+            hash(&[], ("a", "b")),
+            hash(&[], ("ab", "")),
+            hash(&[], vec![1_u8, 2]),
+            hash(&[], vec![1_u8, 3]),
+            hash(&[], Some(())),
+            hash(&[], None::<()>),
+        ];
+        assert_eq!(BTreeSet::from(hashes).len(), hashes.len());
+    }
+
+    #[test]
+    fn the_width_of_integers_does_not() {
+        assert_eq!(hash(&[], (1_u8, -2_i16)), hash(&[], (1_u64, -2_i32)));
+        assert_eq!(hash(&[], vec![1_u8, 2]), hash(&[], vec![1_u16, 2]));
+        assert_eq!(hash(&[], [7_u8; 20]), hash(&[], [7_u16; 20]));
+    }
+
+    #[test]
+    fn leaving_out_a_position_does_not_move_the_next() {
+        let hash = |row: Vec<u32>| hash(&["[0]", "[1]"], row);
+        assert_eq!(hash(vec![0, 0, 0]), hash(vec![5, 5, 0]));
+        assert_ne!(hash(vec![0, 0, 0]), hash(vec![0, 0, 5]));
+    }
+
+    #[test]
+    fn a_path_reaches_through_options_variants_maps_and_bytes() {
+        #[derive(Serialize)]
+        enum Job {
+            Dig { depth: u32, dust: u32 },
+        }
+        #[derive(Serialize)]
+        struct Mine {
+            jobs: BTreeMap<u32, Option<Job>>,
+            tiles: Vec<u8>,
+        }
+        let mine = |depth, dust, tile| Mine {
+            jobs: [(7, Some(Job::Dig { depth, dust }))].into(),
+            tiles: vec![0, tile],
+        };
+        let same = |path, other| hash(&[path], mine(0, 0, 0)) == hash(&[path], other);
+        for path in ["jobs[7].Dig.dust", "jobs[].Dig.dust", "jobs.Dig.dust"] {
+            assert!(same(path, mine(0, 1, 0)) && !same(path, mine(1, 0, 0)), "{path}");
+        }
+        assert!(same("jobs.Dig", mine(1, 1, 0)));
+        assert!(!same("jobs[8]", mine(0, 1, 0)));
+        assert!(same("tiles[1]", mine(0, 0, 1)) && !same("tiles[0]", mine(0, 0, 1)));
     }
 }

@@ -62,6 +62,8 @@ impl<'a> Walk<'a> {
                 }
             }
             (Value::Bytes(left), Value::Bytes(right)) => self.blobs(left, right),
+            (Value::Bytes(blob), wide) | (wide, Value::Bytes(blob))
+                if wide.narrowed().as_ref() == Some(blob) => {}
             _ => self.found(Some(left), Some(right), Kind::Value, floats::distance(left, right)),
         }
     }

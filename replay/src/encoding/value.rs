@@ -49,6 +49,17 @@ impl Value {
         fields.iter().find(|(known, _)| **known == *name).map(|(_, value)| value)
     }
 
+    /// The blob that a list or tuple would be in a build where its integers are `u8`.
+    #[cfg(feature = "harness")]
+    pub(crate) fn narrowed(&self) -> Option<Vec<u8>> {
+        let (Self::List(items) | Self::Tuple(items)) = self else { return None };
+        let byte = |item: &Self| match item {
+            Self::Int(int) => u8::try_from(*int).ok(),
+            _ => None,
+        };
+        items.iter().map(byte).collect()
+    }
+
     /// The items of a list or tuple, or else the value alone.
     pub fn into_items(self) -> Vec<Value> {
         match self {

@@ -30,6 +30,7 @@ pub struct First;
 pub struct Banner {
     colour: u8,
     height: u8,
+    stripes: [u8; 16],
 }
 
 impl Edition for First {
@@ -52,7 +53,7 @@ impl Edition for NewRules {
     type Extra = Banner;
 }
 
-/// The state has a new field, a wider one and another order.
+/// The state has a new field, wider ones and another order.
 #[derive(Clone)]
 pub struct NewFields;
 
@@ -60,6 +61,7 @@ pub struct NewFields;
 pub struct NewBanner {
     height: u64,
     motto: String,
+    stripes: [u16; 16],
     colour: u8,
 }
 

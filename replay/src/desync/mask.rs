@@ -1,6 +1,8 @@
 //! Leaves fields out of a comparison, and hashes the rest in a way that does not depend on the
 //! order of fields and variants or on the width of integers.
 
+use std::collections::BTreeSet;
+
 use crate::{Error, Result, StateHash, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -89,20 +91,18 @@ fn remove(value: &mut Value, path: &[Segment]) {
             }
         }
         Value::Map(entries) => entries.retain_mut(|(key, row)| keep_row(&|_| key.to_string(), row)),
+        Value::List(rows) if matches!(first, Segment::Row(Some(_))) && have_ids(rows) => {
+            let id = |row: &Value| row.field("id").map(Value::to_string).unwrap_or_default();
+            rows.retain_mut(|row| keep_row(&id, row));
+        }
+        Value::List(rows) | Value::Tuple(rows) if path == [Segment::Row(None)] => rows.clear(),
         Value::List(rows) | Value::Tuple(rows) => {
-            let mut indices = 0_usize..;
-            rows.retain_mut(|row| {
-                let index = indices.next().unwrap_or_default();
-                let label =
-                    |row: &Value| row.field("id").map_or(index.to_string(), Value::to_string);
-                let stays = keep_row(&label, row);
-                // A row known by its position keeps its place, or later ones would be misnamed.
-                let blanked = !stays && row.field("id").is_none() && *first != Segment::Row(None);
-                if blanked {
+            for (index, row) in rows.iter_mut().enumerate() {
+                // It keeps its place, or the rows after it would be misnamed.
+                if !keep_row(&|_| index.to_string(), row) {
                     *row = Value::Int(0);
                 }
-                stays || blanked
-            });
+            }
         }
         Value::Bytes(bytes) => match path {
             [Segment::Row(None)] => bytes.clear(),
@@ -116,6 +116,11 @@ fn remove(value: &mut Value, path: &[Segment]) {
         },
         _ => {}
     }
+}
+
+/// Whether a diff would name these rows by `id` rather than by position.
+fn have_ids(rows: &[Value]) -> bool {
+    rows.iter().filter_map(|row| row.field("id")).collect::<BTreeSet<_>>().len() == rows.len()
 }
 
 fn canonical(value: &mut Value, out: &mut Vec<u8>) {
@@ -166,7 +171,7 @@ fn canonical(value: &mut Value, out: &mut Vec<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::{BTreeMap, BTreeSet};
+    use std::collections::BTreeMap;
 
     use serde::Serialize;
 
@@ -208,6 +213,38 @@ mod tests {
         let hash = |row: Vec<u32>| hash(&["[0]", "[1]"], row);
         assert_eq!(hash(vec![0, 0, 0]), hash(vec![5, 5, 0]));
         assert_ne!(hash(vec![0, 0, 0]), hash(vec![0, 0, 5]));
+    }
+
+    #[test]
+    fn a_field_that_one_build_added_is_left_out_of_an_array() {
+        #[derive(Serialize)]
+        struct Old {
+            id: u32,
+        }
+        #[derive(Serialize)]
+        struct New {
+            id: u32,
+            mana: u32,
+        }
+        let old = Packed::new("state", &[1, 2].map(|id| Old { id })).unwrap();
+        let new = Packed::new("state", &[1, 2].map(|id| New { id, mana: 9 })).unwrap();
+        let mask = Mask::new(old.shape.unshared_fields(&new.shape)).unwrap();
+        assert_eq!(mask.hash(old.value().unwrap()), mask.hash(new.value().unwrap()));
+    }
+
+    #[test]
+    fn rows_are_named_as_a_diff_names_them() {
+        #[derive(Serialize)]
+        struct Item {
+            id: u32,
+            count: u32,
+        }
+        let rows =
+            |ids: [u32; 2], count| vec![Item { id: ids[0], count }, Item { id: ids[1], count: 0 }];
+        for (ids, first, second) in [([1, 0], "[1]", "[0]"), ([1, 1], "[0]", "[1]")] {
+            let same = |path| hash(&[path], rows(ids, 0)) == hash(&[path], rows(ids, 5));
+            assert!(same(first) && !same(second), "{ids:?}");
+        }
     }
 
     #[test]

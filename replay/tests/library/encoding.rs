@@ -1,6 +1,7 @@
 //! Shapes: reading values without their types, or with types that have changed.
 
 use std::collections::BTreeMap;
+use std::ffi::CString;
 
 use reenact::{Packed, hash_state};
 use serde::de::DeserializeOwned;
@@ -22,7 +23,12 @@ enum Tree {
 struct Generic<T>(T);
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Point(i32, i32);
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Everything {
+    point: Point,
+    bytes: CString,
     unit: (),
     unsigned: (u8, u16, u32, u64, u128),
     signed: (i8, i16, i32, i64, i128),
@@ -39,6 +45,8 @@ struct Everything {
 fn every_serde_type_reads_back_and_prints_as_its_own_json() {
     let named = Tree::Named { text: "Hannibal \"Barca\"\n".into(), letter: 'é' };
     let value = Everything {
+        point: Point(1, -2),
+        bytes: c"raw".into(),
         unit: (),
         unsigned: (u8::MAX, u16::MAX, u32::MAX, u64::MAX, u128::MAX),
         signed: (i8::MIN, i16::MIN, i32::MIN, i64::MIN, i128::MIN),

@@ -121,3 +121,34 @@ fn what_export_prints_reads_back_to_the_same_bytes() {
         CommandLines { name: "a.jsonl", text: &mut line.as_bytes() }.read::<Awkward>().unwrap();
     assert_eq!(Packed::new("command", &read[&1][0]).unwrap(), stored);
 }
+
+#[test]
+fn a_users_own_types_read_as_serde_has_them() {
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Id(u32);
+    #[derive(Debug, PartialEq, Deserialize)]
+    enum Zone {
+        Line(i32, i32),
+    }
+    #[derive(Debug, PartialEq, Deserialize)]
+    #[serde(untagged)]
+    enum Loose {
+        Flag(bool),
+        Whole(i64),
+        Part(f64),
+        Table { of: Id },
+    }
+    #[derive(Debug, PartialEq, Deserialize)]
+    struct Level {
+        id: Id,
+        zone: Zone,
+        loose: Vec<Loose>,
+    }
+    let text = "id = 7\nzone = { Line = [1, -2] }\nloose = [true, 3, 0.5, { of = 4 }]";
+    let loose =
+        vec![Loose::Flag(true), Loose::Whole(3), Loose::Part(0.5), Loose::Table { of: Id(4) }];
+    assert_eq!(
+        Source::new("a.toml", text).parse::<Level>().unwrap(),
+        Level { id: Id(7), zone: Zone::Line(1, -2), loose }
+    );
+}

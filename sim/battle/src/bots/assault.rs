@@ -8,6 +8,8 @@ use crate::{Id, Kind, Order, Task};
 
 /// How much farther a unit walks to avoid sharing an enemy with one more friend.
 const CROWDING: i64 = 6000;
+/// An enemy this far behind an army's middle is on another front.
+const REAR: i64 = 100_000;
 
 /// Orders for the armed units that have neither an order nor a melee on their hands.
 pub(super) fn orders(view: View<'_>, charges: bool) -> Vec<Order> {
@@ -22,12 +24,14 @@ pub(super) fn orders(view: View<'_>, charges: bool) -> Vec<Order> {
         return Vec::new();
     }
     let middle = |ids: &[Id]| mean(ids.iter().map(|&id| battle.centre(id)));
-    let ahead = Angle::of(middle(&enemies) - middle(&own)).vector(Length::metres(1));
+    let centre = middle(&own);
+    let ahead = Angle::of(middle(&enemies) - centre).vector(Length::metres(1));
     let across = |id: Id| ahead.cross(battle.centre(id)) / 1000;
     idle.sort_by_cached_key(|&id| (across(id), id));
     enemies.sort_by_cached_key(|&id| (across(id), id));
 
-    let targets: Vec<Id> = if busy.is_empty() && idle.len() * 2 > enemies.len() {
+    let one_front = enemies.iter().all(|&id| ahead.dot(battle.centre(id) - centre) / 1000 > -REAR);
+    let targets: Vec<Id> = if one_front && busy.is_empty() && idle.len() * 2 > enemies.len() {
         // Line meets line: each takes the enemy as far along the other front as it is along its own.
         let opposite = |nth: u64| (2 * nth + 1) * enemies.len() as u64 / (2 * idle.len() as u64);
         (0..idle.len() as u64).map(|nth| enemies[opposite(nth) as usize]).collect()

@@ -127,3 +127,25 @@ fn blows_of_one_tick_land_together() {
 fn made_up_matches_keep_every_invariant() {
     reenact_battle::kit().assert_cases(1, 300);
 }
+
+#[test]
+fn the_attack_bot_does_not_march_from_one_front_to_another() {
+    let it = plan(
+        r#"game = "battle"
+        seconds = 1
+        map = { width = 500, height = 60 }
+        owner = [{ name = "a", nation = "rome", bot = "attack" }, { name = "b", nation = "carthage" }]
+        troop = [
+            { owner = "a", kind = "spearman", at = [20, 20] },
+            { owner = "a", kind = "spearman", at = [420, 30] },
+            { owner = "b", kind = "spearman", at = [50, 30] },
+            { owner = "b", kind = "spearman", at = [450, 20] },
+        ]"#,
+    );
+    let it = Played::new(it);
+    let targets = [0, 1].map(|unit| match it.battle.state().units[unit].task {
+        Some(Task::Attack { target, .. }) => target,
+        ref other => panic!("{other:?}"),
+    });
+    assert_eq!(targets, [Id(2), Id(3)]);
+}

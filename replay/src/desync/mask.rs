@@ -1,8 +1,7 @@
 //! Leaves fields out of a comparison, and hashes the rest in a way that does not depend on the
 //! order of fields and variants or on the width of integers.
 
-use std::collections::BTreeSet;
-
+use crate::diff::have_ids;
 use crate::{Error, Result, StateHash, Value};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -118,11 +117,6 @@ fn remove(value: &mut Value, path: &[Segment]) {
     }
 }
 
-/// Whether a diff would name these rows by `id` rather than by position.
-fn have_ids(rows: &[Value]) -> bool {
-    rows.iter().filter_map(|row| row.field("id")).collect::<BTreeSet<_>>().len() == rows.len()
-}
-
 fn canonical(value: &mut Value, out: &mut Vec<u8>) {
     let mut put = |tag: u8, bytes: &[u8]| {
         out.push(tag);
@@ -171,7 +165,7 @@ fn canonical(value: &mut Value, out: &mut Vec<u8>) {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::collections::{BTreeMap, BTreeSet};
 
     use serde::Serialize;
 

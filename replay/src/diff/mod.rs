@@ -8,6 +8,7 @@ mod walk;
 use serde::Serialize;
 
 use crate::{Packed, Result, Value};
+pub(crate) use rows::have_ids;
 
 /// How many differences a [`Diff`] lists; it counts the rest.
 const MAX_LISTED: usize = 200;

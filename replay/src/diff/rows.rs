@@ -31,12 +31,23 @@ pub(super) struct Pairing<'a> {
 
 type Keyed<'a> = Vec<(&'a Value, &'a Value)>;
 
+fn ids(rows: &[Value]) -> Option<Keyed<'_>> {
+    rows.iter().map(|row| Some((row.field("id")?, row))).collect()
+}
+
+/// `None` if a key repeats.
+fn index<'a>(rows: &Keyed<'a>) -> Option<BTreeMap<&'a Value, &'a Value>> {
+    let by_key: BTreeMap<&Value, &Value> = rows.iter().copied().collect();
+    (by_key.len() == rows.len()).then_some(by_key)
+}
+
+/// Whether a path names these rows by `id` rather than by position.
+pub(crate) fn have_ids(rows: &[Value]) -> bool {
+    ids(rows).is_some_and(|rows| index(&rows).is_some())
+}
+
 /// Pairs rows by their keys, unless a key repeats.
 pub(super) fn by_key<'a>(left: &Keyed<'a>, right: &Keyed<'a>) -> Option<Pairing<'a>> {
-    let index = |rows: &Keyed<'a>| {
-        let by_key: BTreeMap<&Value, &Value> = rows.iter().copied().collect();
-        (by_key.len() == rows.len()).then_some(by_key)
-    };
     let (in_left, in_right) = (index(left)?, index(right)?);
     let only_right = right.iter().filter(|(key, _)| !in_left.contains_key(key));
     let pairs = left.iter().chain(only_right).map(|(key, _)| Pair {
@@ -53,9 +64,6 @@ pub(super) fn by_key<'a>(left: &Keyed<'a>, right: &Keyed<'a>) -> Option<Pairing<
 
 /// Pairs the rows of two lists by `id` where they have one, and else by content and position.
 pub(super) fn of_lists<'a>(left: &'a [Value], right: &'a [Value]) -> Pairing<'a> {
-    let ids = |rows: &'a [Value]| -> Option<Keyed<'a>> {
-        rows.iter().map(|row| Some((row.field("id")?, row))).collect()
-    };
     if let Some(pairing) = ids(left).zip(ids(right)).and_then(|(left, right)| by_key(&left, &right))
     {
         return pairing;

@@ -237,7 +237,8 @@ fn play<G: Game>(replay: &Replay, diagnose: bool) {
     // Errors are the right answer to most of these files. Only a panic or a hang is a find.
     let _ = play_unchecked::<G>(replay);
     let _ = replay.setup().value().map(|setup| setup.to_string());
-    if diagnose && let Ok(report) = reenact::verify(&Kit::<G>::new(), replay, Default::default()) {
+    let quick = reenact::Investigation::new().with_stall(std::time::Duration::ZERO);
+    if diagnose && let Ok(report) = quick.verify(&Kit::<G>::new(), replay, Default::default()) {
         assert_ne!(report.verdict, Verdict::Panicked, "{report}");
     }
 }

@@ -48,7 +48,12 @@
 //!
 //! [`Recorder::checksum`] and [`Recorder::receive`] detect a desync during the match, and save the
 //! states around it. [`Recorder::with_rollback`] keeps predictions out of the file, and
-//! [`Recorder::in_background`] takes the hashing off the game's thread.
+//! [`Recorder::in_background`] takes the hashing off the game's thread. The two combine.
+//!
+//! # Games that are not a [`Game`]
+//!
+//! Every tool plays a game through the traits in [`simulation`], so a game in an engine, another
+//! language or another process gets them all by implementing those.
 //!
 //! # Features
 //!
@@ -60,62 +65,61 @@
 //! | `cli` | [`cli::Cli`] |
 #![cfg_attr(not(feature = "cli"), allow(rustdoc::broken_intra_doc_links))]
 
-mod encoding;
+// From the lowest layer up. Each imports only from those before it.
 mod error;
-mod file;
+#[cfg(feature = "harness")]
+mod panics;
+
+mod encoding;
+
 mod game;
-mod outcome;
+
+#[cfg(feature = "harness")]
+pub mod diff;
+mod file;
+#[cfg(feature = "harness")]
+pub mod scenario;
+
 mod player;
 mod record;
-mod step;
+
+#[cfg(feature = "harness")]
+pub mod simulation;
+
+#[cfg(feature = "harness")]
+mod diagnosis;
+
+#[cfg(feature = "harness")]
+mod tools;
 
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "harness")]
-mod desync;
-#[cfg(feature = "harness")]
-pub mod diff;
-#[cfg(feature = "harness")]
-mod fuzz;
-#[cfg(feature = "harness")]
-mod kit;
-#[cfg(feature = "harness")]
-mod panics;
-#[cfg(feature = "harness")]
-mod plan;
-#[cfg(feature = "harness")]
-mod report;
-#[cfg(feature = "harness")]
-pub mod scenario;
-#[cfg(feature = "harness")]
-mod view;
 
-pub use self::encoding::{Packed, StateHash, Value, hash_state};
-pub use self::error::{Error, Result};
+pub use self::encoding::{FieldPath, Packed, Packer, StateHash, Value, hash_state};
+pub use self::error::{Error, Result, ScenarioError};
 pub use self::file::{
     Build, Desync, Ending, FORMAT_VERSION, Header, MatchHash, Replay, Sizes, Tick, Ticks,
 };
-pub use self::game::{Asset, Game, GameError, Pace};
-pub use self::outcome::Outcome;
+pub use self::game::{Asset, Game, GameError, Outcome, Pace, Step, step};
 pub use self::player::Player;
 pub use self::record::{
-    BackgroundRecorder, Checksum, RecordOptions, Recorded, Recorder, RollbackRecorder,
+    BackgroundRecorder, Checksum, Lockstep, RecordOptions, Recorded, Recorder, Rollback,
+    RollbackRecorder,
 };
-pub use self::step::{Step, step};
 #[cfg(feature = "harness")]
 pub use {
-    self::desync::{
-        AgainstOptions, VerifyOptions, Worker, audit, bisect, bisect_against, serve, verify,
+    self::diagnosis::report::{Check, CheckResult, CommandPair, Culprit, Report, Verdict},
+    self::game::{
+        Canvas, Case, Draw, Driver, Entity, Figure, Findings, Generate, Invariant, Invariants,
+        Paint, Plan, Stepped, Violation,
     },
-    self::fuzz::{
-        Case, CaseSize, Entity, Failure, Findings, Generate, Invariant, Invariants, Shrunk,
-        Stepped, Violation, case_bytes,
-    },
-    self::kit::{AnyGame, Kit},
     self::panics::Panic,
-    self::plan::{Driver, Plan},
-    self::report::{Check, CheckResult, CommandPair, Culprit, Report, Verdict},
     self::scenario::Scenarios,
-    self::view::{Canvas, Draw, Figure, Page, Paint, ViewOptions, view},
+    self::simulation::{AnyGame, Kit, Worker, case_bytes, serve},
+    self::tools::fuzz::{CaseSize, Failure, Shrunk, shrink},
+    self::tools::{
+        AgainstOptions, Investigation, Page, VerifyOptions, ViewOptions, audit, bisect,
+        bisect_against, verify, view,
+    },
     arbitrary,
 };

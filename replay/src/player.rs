@@ -3,8 +3,11 @@
 use std::borrow::Borrow;
 
 use crate::encoding::encode_into;
+use crate::encoding::{Packed, StateHash};
+use crate::error::{Error, Result};
+use crate::file::{Replay, Ticks};
+use crate::game::{Game, Step};
 use crate::game::{create, restore_error};
-use crate::{Error, Game, Packed, Replay, Result, StateHash, Step, Ticks};
 
 /// Plays a [`Replay`] with the game's own rules, and seeks in it.
 pub struct Player<G: Game> {
@@ -21,15 +24,14 @@ pub struct Player<G: Game> {
 
 impl<G: Game> Player<G> {
     /// A player at the replay's first tick.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::WrongGame`]; [`Error::Unreadable`] or [`Error::Refused`] if the game does not take
+    /// the setup; [`Error::Diverged`] if it makes another state of it.
     pub fn new(replay: &Replay) -> Result<Self> {
-        Self::starting_at(replay, replay.start_tick())
-    }
-
-    /// A player at the first tick or at one whose state is stored, with no playing to get there.
-    pub(crate) fn starting_at(replay: &Replay, tick: u32) -> Result<Self> {
-        require_game(replay, G::NAME)?;
-        let is_first = tick == replay.start_tick();
-        let state = if is_first { replay.start_state()? } else { replay.stored_state(tick)? };
+        replay.require_game(G::NAME)?;
+        let (tick, state) = (replay.start_tick(), replay.start_state()?);
         let setup: G::Setup = replay.setup().read()?;
         let mut player = Self {
             game: begin(&setup, state.as_ref())?,
@@ -60,13 +62,11 @@ impl<G: Game> Player<G> {
         self.tick
     }
 
-    /// The events of the last step.
-    #[cfg(feature = "harness")]
-    pub(crate) fn events(&self) -> &[G::Event] {
-        &self.events
-    }
-
     /// Plays the next tick and returns its events, or `None` at the end of the replay.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Diverged`] if the state is not the recorded one, and from then on until a seek.
     pub fn step(&mut self) -> Result<Option<&[G::Event]>> {
         if !self.on_track {
             return Err(Error::Diverged { tick: self.tick });
@@ -84,6 +84,10 @@ impl<G: Game> Player<G> {
 
     /// Goes to `tick` from the nearest stored state before it or, for a game that cannot restore,
     /// from the start.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoSuchTick`], or [`Error::Diverged`] for a tick on the way.
     pub fn seek(&mut self, tick: u32) -> Result<()> {
         self.replay.require_tick(tick)?;
         let reachable = self.on_track && self.tick <= tick;
@@ -131,18 +135,4 @@ pub(crate) fn begin<G: Game>(setup: &G::Setup, state: Option<&Packed>) -> Result
 pub(crate) fn hash_game<G: Game>(game: &G, encoded: &mut Vec<u8>) -> Result<StateHash> {
     encode_into::<G::State>("state", game.state().borrow(), encoded)?;
     Ok(StateHash::of(encoded))
-}
-
-/// The game's state, as it would be after a save and a load.
-#[cfg(feature = "harness")]
-pub(crate) fn copy_state<G: Game>(game: &G, encoded: &mut Vec<u8>) -> Result<G::State> {
-    crate::encoding::copy("state", game.state().borrow(), encoded)
-}
-
-pub(crate) fn require_game(replay: &Replay, name: &str) -> Result<()> {
-    let recorded = &replay.header().game;
-    if recorded != name {
-        return Err(Error::Invalid(format!("it is a replay of `{recorded}`, not of `{name}`")));
-    }
-    Ok(())
 }

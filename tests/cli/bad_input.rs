@@ -81,6 +81,76 @@ fn commands_past_the_end_are_not_dropped_in_silence() {
 }
 
 #[test]
+fn a_scenarios_order_past_the_end_is_named_by_its_line() {
+    for (name, order) in [
+        ("hunt", "second = 9000\nowner = \"OWNER\"\nstop = { units = \"TROOP\" }"),
+        ("arena-pack", "who = \"hero\"\nsecond = 9000\nblock = true"),
+        ("tactics-field-battle", "tick = 900000\nside = \"living\"\nend_turn = true"),
+        ("mud-duel", "heartbeat = 900000\nwho = \"BEING\"\ncast = true"),
+    ] {
+        let (folder, text) = (Folder::new(), scenario_text(name));
+        let first = |table: &str| {
+            let rest = text.split_once(&format!("[[{table}]]")).map_or("", |(_, rest)| rest);
+            rest.split("name = \"").nth(1).and_then(|rest| rest.split('"').next()).unwrap_or("")
+        };
+        let order = ["owner", "troop", "being"].iter().fold(order.to_owned(), |order, table| {
+            order.replace(&table.to_uppercase(), first(table))
+        });
+        assert_eq!(folder.run(&format!("record {name} -o quiet.replay")).err, "");
+        folder.write("late.toml", format!("{text}[[order]]\n{order}"));
+        let ran = folder.run("record late.toml -o a.replay");
+        let place = format!("warning: late.toml:{}:", text.lines().count() + 2);
+        assert!(ran.code == 0 && ran.err.contains(&place), "{name}: {}", ran.err);
+    }
+}
+
+#[test]
+fn an_error_in_a_command_file_has_its_column_and_leaves_no_file() {
+    let folder = Folder::new();
+    let good = r#"{"tick": 200, "command": {"owner": 0, "order": {"stop": {"units": [0]}}}}"#;
+    let bad = good.replace("200", "300").replace("[0]", r#"[0, "é", 1]"#);
+    let column = bad.find("\"é").unwrap() + 1;
+    folder
+        .pipe(format!("{good}\n{good}\n{bad}"), "record hunt -o a.replay --commands -")
+        .is_error(&[&format!("standard input:3:{column}: ")]);
+    assert_eq!(folder.names(), [""; 0]);
+}
+
+#[test]
+fn command_lines_in_any_order_give_the_same_match() {
+    let folder = Folder::new();
+    let recorded = folder.record("border-clash -o a.replay --ticks 900");
+    let mut lines = folder.run("export a.replay").lines(0);
+    lines.sort_by_key(|line| std::cmp::Reverse(line["tick"].as_u64()));
+    let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    folder.write("c.jsonl", &text);
+    let record = "border-clash --ticks 900 --commands";
+    assert_eq!(folder.record(&format!("{record} c.jsonl -o b.replay")), recorded);
+    assert_eq!(
+        folder.pipe(text, &format!("record {record} - -o c.replay --json")).json(0),
+        recorded
+    );
+    assert_eq!(folder.read("c.replay"), folder.read("a.replay"));
+}
+
+#[test]
+fn a_scenario_that_would_exhaust_memory_is_refused() {
+    let folder = Folder::new();
+    for (row, what) in [("{a=1},", "tables"), ("{a.a.a.a.a.a=1},", "tables"), ("[[[1]]],", "lists")]
+    {
+        let count = 6_600_000 / row.len();
+        folder.write("a.toml", format!("game = 'battle'\nx = [{}]", row.repeat(count)));
+        folder.run("record a.toml -o a.replay").is_error(&["a.toml:2:", "limit", what]);
+    }
+    let army = "game = 'battle'\nseconds = 1\n[map]\nwidth = 2000\nheight = 2000\n\
+                [[owner]]\nname = 'a'\nnation = 'rome'\n[[troop]]\nname = 'A'\nowner = 'a'\n\
+                kind = 'spearman'\ncount = 10000\nranks = 100\nat = [1000, 1000]\n";
+    let order = "[[order]]\nsecond = 0\nowner = 'a'\nstop = { units = 'A' }\n";
+    folder.write("a.toml", format!("{army}{}", order.repeat(4000)));
+    folder.run("record a.toml -o a.replay").is_error(&["a.toml:", "limit", "one tick"]);
+}
+
+#[test]
 fn checking_nothing_is_an_error() {
     let folder = Folder::new();
     folder.run("verify .").is_error(&["nothing was checked"]);

@@ -49,3 +49,43 @@ fn links_lead_to_files() {
     }
     assert!(links > 10);
 }
+
+/// The modules that a file of the library imports. One that comes through the crate root is named
+/// by its item, and so is in no layer.
+fn imports(source: &str) -> Vec<&str> {
+    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let paths = code.flat_map(|line| line.split("crate::").skip(1));
+    paths
+        .map(|path| path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap())
+        .collect()
+}
+
+fn rust_files(path: &std::path::Path) -> Vec<std::path::PathBuf> {
+    match std::fs::read_dir(path) {
+        Ok(entries) => entries.flat_map(|entry| rust_files(&entry.unwrap().path())).collect(),
+        Err(_) => {
+            Vec::from_iter(path.extension().filter(|end| *end == "rs").map(|_| path.to_owned()))
+        }
+    }
+}
+
+#[test]
+fn the_table_of_layers_is_true() {
+    let page = read("docs/architecture.md");
+    let table = page.lines().skip_while(|line| !line.starts_with("| Layer ")).skip(2);
+    let layers: Vec<Vec<&str>> = table
+        .take_while(|line| line.starts_with('|'))
+        .map(|line| line.split('|').nth(1).unwrap().split('`').skip(1).step_by(2).collect())
+        .collect();
+    let modules: Vec<&str> = layers.concat();
+    let root = project("replay/src");
+    for file in rust_files(&root).iter().filter(|file| !file.ends_with("src/lib.rs")) {
+        let top = file.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
+        let own = modules.iter().position(|module| *module == top.trim_end_matches(".rs"));
+        // The table runs from the top down.
+        let allowed = &modules[own.unwrap_or_else(|| panic!("`{top}` is in no layer"))..];
+        for import in imports(&std::fs::read_to_string(file).unwrap()) {
+            assert!(allowed.contains(&import), "{} imports `crate::{import}`", file.display());
+        }
+    }
+}

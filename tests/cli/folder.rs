@@ -75,13 +75,28 @@ impl Folder {
 
     pub fn run_with(&self, input: impl Into<Vec<u8>>, args: &[&str]) -> Ran {
         let mut command = Command::new(env!("CARGO_BIN_EXE_reenact"));
-        let output = command
-            .args(args)
-            .current_dir(self.0.path())
-            .env_remove("CLICOLOR_FORCE")
-            .write_stdin(input)
-            .output()
-            .unwrap();
+        self.finish(command.args(args).write_stdin(input))
+    }
+
+    /// Runs a shell script in which `reenact` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Ran {
+        let script = format!(r#"reenact() {{ "$0" "$@"; }}; {script}"#);
+        self.finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_reenact")]))
+    }
+
+    /// The names of everything in the folder, hidden files included.
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    fn finish(&self, command: &mut Command) -> Ran {
+        let output =
+            command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Ran {
             code: output.status.code().unwrap(),

@@ -2,8 +2,11 @@
 
 mod bad_input;
 mod balance;
+mod broken_replays;
 mod corpus;
 mod docs;
 mod folder;
 mod main_job;
-mod manners;
+#[cfg(unix)]
+mod outputs;
+mod terminal;

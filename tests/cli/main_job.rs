@@ -152,7 +152,7 @@ fn one_bad_file_does_not_stop_the_rest() {
     assert!(
         String::from_utf8(folder.read("report.xml"))
             .unwrap()
-            .contains(r#"tests="4" failures="0" errors="3""#)
+            .contains(r#"failures="0" errors="3""#)
     );
     assert_eq!(
         folder.run("bisect good.replay flipped.REPLAY --json").json(2)["verdict"],

@@ -7,7 +7,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'no-shadow': 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   {
-    files: ['replay/src/view/page/*.js'],
+    files: ['replay/src/tools/view/page/*.js'],
     languageOptions: { globals: globals.browser },
     rules: {
       'no-eval': 'error',

@@ -44,8 +44,10 @@ fn play<W: Write>(files: [W; 3], fault: bool) -> Result<(Vec<W>, u32), GameError
     run_until(&link, &mut peers, LAST_TICK)?;
 
     peers.push(carol);
+    let last_ticks = [LAST_TICK, LAST_TICK, CAROL_LEAVES_AT];
     let rollbacks = peers.iter().map(|peer| peer.rollbacks).sum();
-    Ok((peers.into_iter().map(Peer::finish).collect::<Result<_, _>>()?, rollbacks))
+    let files = peers.into_iter().zip(last_ticks).map(|(peer, tick)| peer.finish(tick));
+    Ok((files.collect::<Result<_, _>>()?, rollbacks))
 }
 
 /// Runs until everyone has all inputs up to `tick`. The last peer gives none after that.
@@ -111,7 +113,8 @@ mod tests {
             );
             assert!(replay.desyncs().is_empty());
         }
-        assert!(replays[0].last_tick() > LAST_TICK - 20);
+        let last_ticks: Vec<u32> = replays.iter().map(Replay::last_tick).collect();
+        assert_eq!(last_ticks, [LAST_TICK, LAST_TICK, CAROL_LEAVES_AT]);
         let connected = |tick| {
             replays[0]
                 .ticks_after(tick - 1)

@@ -81,8 +81,13 @@ impl<W: Write> Peer<W> {
         (self.session.confirmed_frame() + 1) as u32
     }
 
-    pub fn finish(self) -> Result<W, GameError> {
-        Ok(self.recorder.finish(None)?.sink)
+    /// Call it once all inputs up to `last_tick` have arrived.
+    pub fn finish(mut self, last_tick: u32) -> Result<W, GameError> {
+        // One more frame lets ggrs correct its last predictions. After that, the ticks that were
+        // held back are final, and without them the file would lack the end of the match.
+        self.play_frame(0)?;
+        self.recorder.confirm(last_tick)?;
+        Ok(self.recorder.finish(self.game.outcome())?.sink)
     }
 
     fn handle(&mut self, request: GgrsRequest<Config>) -> Result<(), GameError> {

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use crate::encoding::FieldPath;
+
 const EXIT_CODES: &str = "Exit codes: 0 all is well; 1 a finding; 2 could not run; \
                           3 in sync as far as it goes, but a recording is cut short.";
 
@@ -35,9 +37,9 @@ pub(super) enum Command {
     Export(Export),
     /// Print the state at a tick as JSON
     State(State),
-    /// Find where two recordings, or two builds, part, and why
+    /// Find where two recordings, or two builds, diverge, and why
     Bisect(Bisect),
-    /// Hunt for latent desyncs on one machine
+    /// Find faults that will cause a desync later, on one machine
     Audit(Audit),
     /// Search for broken invariants and desyncs, and save each find as a shrunk replay
     Fuzz(Fuzz),
@@ -103,7 +105,7 @@ pub(super) fn with_examples(parser: clap::Command, program: &str) -> clap::Comma
 }
 
 #[derive(clap::Args)]
-pub(super) struct Output {
+pub(super) struct OutputFile {
     /// The file to write
     #[arg(long = "output", short = 'o', value_name = "FILE")]
     pub(super) path: PathBuf,
@@ -112,12 +114,19 @@ pub(super) struct Output {
     pub(super) force: bool,
 }
 
+#[derive(clap::Args, Default)]
+pub(super) struct Ignore {
+    /// Leave a part of the state out of every comparison, such as 'units[].animation'
+    #[arg(long = "ignore", value_name = "PATH", id = "ignore")]
+    pub(super) paths: Vec<FieldPath>,
+}
+
 #[derive(clap::Args)]
 pub(super) struct Record {
     /// A TOML file, or the name of a built-in scenario
     pub(super) scenario: PathBuf,
     #[command(flatten)]
-    pub(super) output: Output,
+    pub(super) output: OutputFile,
     /// Replace the scenario's seed
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
@@ -150,13 +159,15 @@ pub(super) struct Verify {
     /// Play with today's data files, not the statistics stored in the replay
     #[arg(long)]
     pub(super) current_content: bool,
+    #[command(flatten)]
+    pub(super) ignore: Ignore,
     /// Exit as `git bisect run` expects: 0 good, 1 bad, 125 cannot tell
     #[arg(long)]
     pub(super) git_bisect: bool,
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     pub(super) junit: Option<PathBuf>,
-    /// Overwrite the JUnit file if it exists
+    /// Overwrite the JUnit file even if it is not an earlier report
     #[arg(long)]
     pub(super) force: bool,
 }
@@ -196,14 +207,13 @@ pub(super) struct Bisect {
     /// A replay
     pub(super) file: PathBuf,
     /// Another recording of the same match
-    #[arg(conflicts_with_all = ["against", "ignore", "timeout"])]
+    #[arg(conflicts_with_all = ["against", "timeout"])]
     pub(super) other: Option<PathBuf>,
     /// Play FILE on this build and on another, which the shell runs as `COMMAND worker`
     #[arg(long, value_name = "COMMAND")]
     pub(super) against: Option<String>,
-    /// Leave a part of the state out, such as 'units[].animation'
-    #[arg(long, value_name = "PATH")]
-    pub(super) ignore: Vec<String>,
+    #[command(flatten)]
+    pub(super) ignore: Ignore,
     /// How long the other build may take over one answer
     #[arg(long, value_name = "SECONDS", default_value = "60")]
     pub(super) timeout: NonZeroU32,
@@ -213,6 +223,8 @@ pub(super) struct Bisect {
 pub(super) struct Audit {
     /// A replay that this build plays in sync
     pub(super) file: PathBuf,
+    #[command(flatten)]
+    pub(super) ignore: Ignore,
 }
 
 #[derive(clap::Args)]
@@ -248,7 +260,7 @@ pub(super) struct Shrink {
     /// A replay that breaks an invariant or panics
     pub(super) file: PathBuf,
     #[command(flatten)]
-    pub(super) output: Output,
+    pub(super) output: OutputFile,
 }
 
 #[derive(clap::Args)]
@@ -269,7 +281,8 @@ pub(super) struct Balance {
     /// TOML files, or names of built-in scenarios
     #[arg(required = true, value_name = "SCENARIO")]
     pub(super) scenarios: Vec<PathBuf>,
-    /// How many seeds, each played from both ends [default: the scenario's, or 32]
+    /// Play exactly this many seeds, each from both ends [default: the scenario's or 32, and more
+    /// while a rate is undecided]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub(super) seeds: Option<u32>,
     /// List every match, with the flags that record it
@@ -284,7 +297,7 @@ pub(super) struct View {
     /// Another recording of the same match, to show beside it
     pub(super) other: Option<PathBuf>,
     #[command(flatten)]
-    pub(super) output: Output,
+    pub(super) output: OutputFile,
     /// Keep every tick from this one on; a long match is otherwise sampled
     #[arg(long, value_name = "N")]
     pub(super) from: Option<u32>,

@@ -1,62 +1,49 @@
 //! `bisect` and `audit`.
 
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
-use super::console::{About, Console, Problem};
+use super::console::Console;
 use super::files::open_replay;
-use super::{Cli, Done, args};
-use crate::{AgainstOptions, Error, Replay, Report, Worker};
+use super::problem::{About, CliResult, Problem};
+use super::{Cli, args, investigation};
+use crate::diagnosis::report::Report;
+use crate::error::Error;
+use crate::simulation::Worker;
+use crate::tools::Investigation;
 
-pub(super) fn bisect(cli: &Cli, console: &mut Console, args: &args::Bisect) -> Done {
+pub(super) fn bisect(cli: &Cli, console: &mut Console, args: &args::Bisect) -> CliResult {
     let file = args.file.as_path();
     let Some(other) = &args.other else {
         let wanted = "name a second replay, or another build with --against 'COMMAND'";
         let command = args.against.as_deref().ok_or_else(|| Problem::new(wanted))?;
-        let report = open_replay(file).and_then(|replay| against(cli, &replay, command, args));
-        return print(console, report, &[file]);
+        return print(console, against(cli, command, args), &[file]);
     };
-    let report = open_replay(file).and_then(|left| {
-        let right = open_replay(other)?;
-        let both = format!("{} and {}", file.display(), other.display());
-        crate::bisect(&left, &right, cli.find_game(&left.header().game)).about(Path::new(&both))
-    });
-    print(console, report, &[file, other])
+    let (left, right) = (open_replay(file)?, open_replay(other)?);
+    let report =
+        investigation(&args.ignore).bisect(&left, &right, cli.find_game(&left.header().game));
+    let both = format!("{} and {}", file.display(), other.display());
+    print(console, report.about(Path::new(&both)), &[file, other])
 }
 
-fn against(cli: &Cli, replay: &Replay, command: &str, args: &args::Bisect) -> Done<Report> {
-    let game = cli.game_of(replay).about(&args.file)?;
-    let options = AgainstOptions { ignore: args.ignore.clone() };
+fn against(cli: &Cli, command: &str, args: &args::Bisect) -> CliResult<Report> {
+    let replay = open_replay(&args.file)?;
+    let game = cli.game_of(&replay, &args.file)?;
+    let investigation = Investigation::new().ignoring(args.ignore.paths.clone());
     let worker = Worker::from_shell(command, Duration::from_secs(args.timeout.get().into()));
-    match worker.and_then(|mut worker| crate::bisect_against(game, &mut worker, replay, &options)) {
+    match worker.and_then(|it| investigation.bisect_against(game, &it.game(game.name())?, &replay))
+    {
         Err(error @ Error::Worker(_)) => Err(Problem::new(format!("`{command} worker`: {error}"))),
         other => other.about(&args.file),
     }
 }
 
-pub(super) fn audit(cli: &Cli, console: &mut Console, args: &args::Audit) -> Done {
-    let report =
-        open_replay(&args.file).and_then(|replay| audit_replay(cli, &replay).about(&args.file));
-    print(console, report, &[&args.file])
+pub(super) fn audit(cli: &Cli, console: &mut Console, args: &args::Audit) -> CliResult {
+    let replay = open_replay(&args.file)?;
+    let report = investigation(&args.ignore).audit(cli.game_of(&replay, &args.file)?, &replay);
+    print(console, report.about(&args.file), &[&args.file])
 }
 
-pub(super) fn audit_replay(cli: &Cli, replay: &Replay) -> crate::Result<Report> {
-    crate::audit(cli.game_of(replay)?, replay, Some(this_build()?))
-}
-
-/// A new process of this program.
-pub(super) fn this_build() -> crate::Result<Worker> {
-    let mut command = Command::new(std::env::current_exe()?);
-    Worker::start(command.arg("worker"), 10 * Worker::DEFAULT_TIMEOUT)
-}
-
-fn print(console: &mut Console, report: Done<Report>, files: &[&Path]) -> Done {
-    match report {
-        Ok(report) => Ok(console.report(&report, files)),
-        Err(problem) => match (problem.as_report(), &problem.file) {
-            (Some(report), Some(file)) => Ok(console.report(&report, &[Path::new(file)])),
-            _ => Err(problem),
-        },
-    }
+fn print(console: &mut Console, report: CliResult<Report>, files: &[&Path]) -> CliResult {
+    Ok(console.report(&report.or_else(Problem::into_report)?, files))
 }

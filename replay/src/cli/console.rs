@@ -1,17 +1,21 @@
 //! Everything that the command line prints goes through here, so text from files stays text.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
+use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use super::Done;
-use crate::report::{Tone, printable};
-use crate::{Error, Report, Verdict};
+use super::problem::{CliResult, Problem};
+use crate::diagnosis::report::{Report, Tone, Verdict, printable};
+
+/// What `git bisect run` takes for "cannot tell".
+pub(super) const GIT_SKIP: u8 = 125;
 
 /// How a command went. Of several files' results, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,8 +23,6 @@ pub(super) enum Exit {
     Fine,
     CutShort,
     CouldNotRun,
-    /// What `git bisect run` takes for "cannot tell".
-    Skip,
     Finding,
 }
 
@@ -32,63 +34,6 @@ impl Exit {
             Verdict::Damaged => Self::CouldNotRun,
             _ => Self::Finding,
         }
-    }
-}
-
-/// An error, and the file that it is about.
-#[derive(Debug)]
-pub(super) struct Problem {
-    pub(super) file: Option<String>,
-    pub(super) error: Error,
-}
-
-impl Problem {
-    pub(super) fn new(message: impl Into<String>) -> Self {
-        Error::Invalid(message.into()).into()
-    }
-
-    /// Damage has a verdict of its own, so commands that give verdicts report it as one.
-    pub(super) fn as_report(&self) -> Option<Report> {
-        let Error::Damaged { offset, cause } = &self.error else { return None };
-        let mut report =
-            Report::new(Verdict::Damaged, format!("the block at byte {offset} is bad: {cause}"));
-        report.offset = Some(*offset);
-        report.note(
-            "This says nothing about the game. Get another copy of the file if there is one.",
-        );
-        Some(report.then("info {file}"))
-    }
-}
-
-impl From<Error> for Problem {
-    fn from(error: Error) -> Self {
-        Self { file: None, error }
-    }
-}
-
-impl Display for Problem {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match (&self.file, &self.error) {
-            (None, error) | (_, error @ Error::Scenario(_)) => write!(f, "{error}"),
-            (Some(file), error @ Error::Diverged { .. }) => {
-                write!(f, "{file}: {error}; `verify` says why")
-            }
-            (Some(file), error) => write!(f, "{file}: {error}"),
-        }
-    }
-}
-
-/// Names the file in an error.
-pub(super) trait About<T> {
-    fn about(self, file: &Path) -> Done<T>;
-}
-
-impl<T, E: Into<Error>> About<T> for Result<T, E> {
-    fn about(self, file: &Path) -> Done<T> {
-        self.map_err(|error| Problem {
-            file: Some(file.display().to_string()),
-            error: error.into(),
-        })
     }
 }
 
@@ -105,13 +50,16 @@ pub(super) struct Console {
     /// As it was typed, so that a suggested command can be pasted.
     program: String,
     /// Drops the colours unless it is a terminal that wants them.
-    out: BufWriter<anstream::Stdout>,
+    out: BufWriter<AutoStream<File>>,
+    /// Whether `git bisect run` reads the exit code.
+    is_for_git: bool,
     failure: Option<io::Error>,
 }
 
 impl Console {
-    pub(super) fn new(program: String, json: bool) -> Self {
-        Self { json, program, out: BufWriter::new(anstream::stdout()), failure: None }
+    pub(super) fn new(program: String, stdout: File, json: bool, is_for_git: bool) -> Self {
+        let out = BufWriter::new(AutoStream::auto(stdout));
+        Self { json, program, out, is_for_git, failure: None }
     }
 
     /// Whether anybody is still reading.
@@ -211,11 +159,7 @@ impl Console {
             self.json_line(&object);
         }
         self.remark("error", problem);
-        if matches!(problem.error, Error::Diverged { .. }) {
-            Exit::Finding
-        } else {
-            Exit::CouldNotRun
-        }
+        if problem.is_finding() { Exit::Finding } else { Exit::CouldNotRun }
     }
 
     pub(super) fn flush(&mut self) {
@@ -224,7 +168,7 @@ impl Console {
         }
     }
 
-    pub(super) fn finish(mut self, done: Done) -> ExitCode {
+    pub(super) fn finish(mut self, done: CliResult) -> ExitCode {
         let mut exit = done.unwrap_or_else(|problem| self.problem(&problem));
         self.flush();
         // `| head` is no failure, but a full disk is.
@@ -237,9 +181,9 @@ impl Console {
         ExitCode::from(match exit {
             Exit::Fine => 0,
             Exit::Finding => 1,
+            Exit::CouldNotRun if self.is_for_git => GIT_SKIP,
             Exit::CouldNotRun => 2,
             Exit::CutShort => 3,
-            Exit::Skip => 125,
         })
     }
 

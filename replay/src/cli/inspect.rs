@@ -6,12 +6,16 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::console::{About, Console, Exit};
-use super::files::{open_replay, salvage_replay};
+use super::console::{Console, Exit};
+use super::files::open_replay;
+use super::problem::{About, CliResult};
 use super::record::length;
-use super::{Cli, Done, args};
-use crate::panics::catch;
-use crate::{Asset, Build, Desync, Ending, Error, Outcome, Pace, Packed, Replay, Sizes};
+use super::{Cli, args};
+use crate::encoding::{Packed, Value};
+use crate::error::Result;
+use crate::file::{Build, Desync, Ending, Replay, Sizes};
+use crate::game::{Asset, Outcome, Pace};
+use crate::tools::inspect::{events, state_at};
 
 #[derive(Serialize)]
 struct Info<'a> {
@@ -30,6 +34,8 @@ struct Info<'a> {
     commands: usize,
     stored_ticks: Vec<u32>,
     desyncs: &'a [Desync],
+    unrepeatable_tick: Option<u32>,
+    unconfirmed_ticks: u32,
     complete: bool,
     ending: &'static str,
     hash: String,
@@ -38,8 +44,8 @@ struct Info<'a> {
     sizes: Sizes,
 }
 
-pub(super) fn info(console: &mut Console, args: &args::Info) -> Done {
-    let replay = salvage_replay(&args.file)?;
+pub(super) fn info(console: &mut Console, args: &args::Info) -> CliResult {
+    let replay = open_replay(&args.file)?;
     if args.setup {
         console.json_document(&replay.setup().value().about(&args.file)?);
     } else {
@@ -49,7 +55,7 @@ pub(super) fn info(console: &mut Console, args: &args::Info) -> Done {
     Ok(note_damage(console, &args.file, replay))
 }
 
-fn gather<'a>(file: &Path, replay: &'a Replay) -> crate::Result<Info<'a>> {
+fn gather<'a>(file: &Path, replay: &'a Replay) -> Result<Info<'a>> {
     let (header, sizes) = (replay.header(), replay.sizes());
     let (ending, outcome) = match replay.ending() {
         Ending::Complete { outcome } => ("complete", outcome.as_ref()),
@@ -72,9 +78,11 @@ fn gather<'a>(file: &Path, replay: &'a Replay) -> crate::Result<Info<'a>> {
         commands: replay
             .ticks()
             .map(|tick| Ok(tick?.command_values()?.len()))
-            .sum::<crate::Result<_>>()?,
+            .sum::<Result<_>>()?,
         stored_ticks: replay.stored_ticks(..).collect(),
         desyncs: replay.desyncs(),
+        unrepeatable_tick: replay.unrepeatable_tick(),
+        unconfirmed_ticks: replay.unconfirmed_ticks(),
         complete: ending == "complete",
         ending,
         hash: replay.hash().to_string(),
@@ -122,8 +130,20 @@ fn print_info(console: &mut Console, info: &Info<'_>, replay: &Replay) {
             format!("at ticks {}", stored.join(", "))
         },
     );
-    for desync in info.desyncs {
-        row("desync", format!("with {}, noticed at tick {}", desync.peer, desync.noticed_at));
+    for Desync { peer, noticed_at, relayed, .. } in info.desyncs {
+        row(
+            "desync",
+            match relayed {
+                true => format!("between other peers, passed on by {peer} at tick {noticed_at}"),
+                false => format!("with {peer}, noticed at tick {noticed_at}"),
+            },
+        );
+    }
+    if let Some(tick) = info.unrepeatable_tick {
+        row("rollback", format!("played tick {tick} twice alike, with two results"));
+    }
+    if let ticks @ 1.. = info.unconfirmed_ticks {
+        row("rollback", format!("never confirmed the last {ticks} ticks, so the file lacks them"));
     }
     row(
         "ending",
@@ -156,20 +176,17 @@ fn note_damage(console: &mut Console, file: &Path, replay: Replay) -> Exit {
     Exit::CouldNotRun
 }
 
-pub(super) fn export(cli: &Cli, console: &mut Console, args: &args::Export) -> Done {
+pub(super) fn export(cli: &Cli, console: &mut Console, args: &args::Export) -> CliResult {
     // Errors must not pass for lines of the export.
     console.json = false;
-    let replay = salvage_replay(&args.file)?;
+    let replay = open_replay(&args.file)?;
     if args.events {
-        let game = cli.game_of(&replay).about(&args.file)?;
-        let mut print = |tick: u32, event: &str| {
+        let game = cli.game_of(&replay, &args.file)?;
+        let print = |tick: u32, event: &str| {
             console.line(format_args!(r#"{{"tick":{tick},"event":{event}}}"#));
             if console.is_open() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
-        match catch(|| game.events(&replay, &mut print)) {
-            Ok(played) => played.about(&args.file)?,
-            Err(panic) => return Ok(note_panic(console, &args.file, &panic)),
-        }
+        events(game, &replay, print).about(&args.file)?;
     } else if args.hashes {
         export_hashes(console, &replay).about(&args.file)?;
     } else {
@@ -184,7 +201,7 @@ pub(super) fn export(cli: &Cli, console: &mut Console, args: &args::Export) -> D
     Ok(note_damage(console, &args.file, replay))
 }
 
-fn export_hashes(console: &mut Console, replay: &Replay) -> crate::Result<()> {
+fn export_hashes(console: &mut Console, replay: &Replay) -> Result<()> {
     let start = std::iter::once(Ok((replay.start_tick(), replay.header().start_hash)));
     for row in start.chain(replay.ticks().map(|tick| tick.map(|tick| (tick.number, tick.hash)))) {
         let (tick, hash) = row?;
@@ -193,52 +210,41 @@ fn export_hashes(console: &mut Console, replay: &Replay) -> crate::Result<()> {
     Ok(())
 }
 
-fn export_commands(console: &mut Console, replay: &Replay) -> crate::Result<()> {
-    let mut print = |tick: u32, commands: Option<&Packed>| -> crate::Result<()> {
-        for command in
-            commands.map(Packed::value).transpose()?.into_iter().flat_map(crate::Value::into_items)
-        {
-            console.line(format_args!(r#"{{"tick":{tick},"command":{command}}}"#));
+fn export_commands(console: &mut Console, replay: &Replay) -> Result<()> {
+    for step in replay.steps_after(replay.start_tick()) {
+        let step = step?;
+        let commands = step.commands.as_ref().map(Packed::value).transpose()?;
+        for command in commands.into_iter().flat_map(Value::into_items).map(Value::unambiguous) {
+            console.line(format_args!(r#"{{"tick":{},"command":{command}}}"#, step.tick));
         }
-        Ok(())
-    };
-    for tick in replay.ticks() {
-        let tick = tick?;
-        print(tick.number, tick.commands.as_ref())?;
     }
-    match replay.ending() {
-        Ending::Unfinished { tick, commands, .. } => print(*tick, commands.as_ref()),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
-pub(super) fn state(cli: &Cli, console: &mut Console, args: &args::State) -> Done {
+pub(super) fn state(cli: &Cli, console: &mut Console, args: &args::State) -> CliResult {
     let (file, tick) = (args.file.as_path(), args.tick);
     let replay = open_replay(file)?;
-    replay.require_tick(tick).about(file)?;
+    let damage = replay.clone().undamaged().about(file).err();
+    match (replay.require_tick(tick).about(file), damage) {
+        (Err(_), Some(damage)) if tick > replay.last_tick() => {
+            return Err(damage.and(format!("the last tick before it is {}", replay.last_tick())));
+        }
+        (in_range, damage) => {
+            in_range?;
+            damage.into_iter().for_each(|damage| console.remark("warning", damage));
+        }
+    }
     let state = match replay.stored_state(tick).about(file)? {
         Some(stored) => stored,
         None => {
-            let game = cli.game_of(&replay).map_err(|error| {
-                let nearest = replay.stored_ticks(..).min_by_key(|stored| stored.abs_diff(tick));
-                nearest.map_or(Error::Invalid(error.to_string()), |tick| {
-                    Error::Invalid(format!("{error}; the nearest is tick {tick}"))
-                })
-            });
-            match catch(|| game?.state_at(&replay, tick)) {
-                Ok(state) => state.about(file)?,
-                Err(panic) => return Ok(note_panic(console, file, &panic)),
-            }
+            let nearest = replay.stored_ticks(..).min_by_key(|stored| stored.abs_diff(tick));
+            let game = cli.game_of(&replay, file).map_err(|problem| match nearest {
+                Some(tick) => problem.and(format!("the nearest is tick {tick}")),
+                None => problem,
+            })?;
+            state_at(game, &replay, tick).about(file)?
         }
     };
     console.json_document(&state.value().about(file)?);
     Ok(Exit::Fine)
-}
-
-fn note_panic(console: &mut Console, file: &Path, panic: &crate::Panic) -> Exit {
-    console.remark(
-        "error",
-        format!("{}: the game panics: {panic}; `verify` says at which tick", file.display()),
-    );
-    Exit::Finding
 }

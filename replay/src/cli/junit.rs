@@ -1,48 +1,50 @@
 //! The results of `verify` as JUnit XML, which CI systems display.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
 
-use super::Done;
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
 use super::console::Exit;
-use crate::Report;
-use crate::report::printable;
+use super::verify::Verified;
+use crate::diagnosis::report::printable;
 
-pub(super) fn document(results: &[(PathBuf, Done<Report>)]) -> String {
-    let (mut cases, mut failures, mut errors) = (String::new(), 0, 0);
-    for (path, result) in results {
-        let fault = match result {
-            Ok(report) if Exit::of(report) == Exit::Fine => None,
-            Ok(report) => {
-                let tag = if Exit::of(report) == Exit::Finding { "failure" } else { "error" };
-                Some((tag, report.verdict.to_string(), report.summary.clone(), report.to_string()))
-            }
-            Err(problem) => {
-                Some(("error", "could-not-run".to_owned(), problem.to_string(), String::new()))
-            }
-        };
-        let name = escaped(&path.display().to_string());
-        cases += &format!("    <testcase classname=\"verify\" name=\"{name}\">\n");
-        if let Some((tag, kind, message, text)) = fault {
-            *(if tag == "failure" { &mut failures } else { &mut errors }) += 1;
-            let text: Vec<String> = text.lines().map(escaped).collect();
-            let (message, text) = (escaped(&message), text.join("\n"));
-            cases +=
-                &format!("      <{tag} type=\"{kind}\" message=\"{message}\">{text}</{tag}>\n");
-        }
-        cases += "    </testcase>\n";
-    }
-    let counts = format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\"", results.len());
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  \
-         <testsuite name=\"reenact verify\" {counts}>\n{cases}  </testsuite>\n</testsuites>\n"
-    )
+const SUITE: &str = "reenact verify";
+
+pub(super) fn document(results: &[Verified], time: Duration) -> String {
+    let mut suite = TestSuite::new(SUITE);
+    suite.set_time(time).add_test_cases(results.iter().map(case));
+    let mut report = quick_junit::Report::new(SUITE);
+    report.set_time(time).add_test_suite(suite);
+    report.to_string().expect("writing to memory cannot fail")
 }
 
-/// XML cannot hold most control characters even as entities, so those are spelt out first.
-fn escaped(text: &str) -> String {
-    printable(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
+fn case(Verified { path, result, time }: &Verified) -> TestCase {
+    let (exit, kind, message, text) = match result {
+        Ok(it) => (Exit::of(it), it.verdict.to_string(), it.summary.clone(), it.to_string()),
+        Err(problem) => {
+            (Exit::CouldNotRun, "could-not-run".to_owned(), problem.to_string(), String::new())
+        }
+    };
+    let mut status = match exit {
+        Exit::Fine => TestCaseStatus::success(),
+        Exit::Finding => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Exit::CutShort | Exit::CouldNotRun => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    // XML cannot hold most control characters even as entities, so those are spelt out.
+    status.set_type(kind).set_message(printable(&message)).set_description(text);
+    let mut case = TestCase::new(printable(&path.display().to_string()), status);
+    case.set_classname("verify").set_time(*time);
+    case
+}
+
+/// Whether `path` is an earlier report of ours. Leaving that in place would show an old result.
+pub(super) fn is_report(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let is_read = path.is_file()
+        && File::open(path).and_then(|it| it.take(512).read_to_end(&mut start)).is_ok();
+    let start = String::from_utf8_lossy(&start);
+    is_read && start.starts_with("<?xml") && start.contains(&format!("<testsuite name=\"{SUITE}\""))
 }

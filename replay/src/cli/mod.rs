@@ -7,7 +7,10 @@ mod console;
 mod files;
 mod fuzz;
 mod inspect;
+mod interrupts;
 mod junit;
+mod output;
+mod problem;
 mod record;
 mod scenarios;
 mod update;
@@ -20,8 +23,11 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches};
 
 use self::args::{Args, Command};
-use self::console::{Console, Exit, Problem};
-use crate::{AnyGame, Error, Game, Kit, Replay};
+use self::console::{Console, Exit, GIT_SKIP};
+use self::problem::{CliResult, Problem};
+use crate::file::Replay;
+use crate::simulation::{AnyGame, Worker, serve, take_stdout};
+use crate::tools::Investigation;
 
 /// A program with every command, for the games that it is given.
 ///
@@ -34,18 +40,15 @@ pub struct Cli {
     stock: Vec<(&'static str, &'static str)>,
 }
 
-/// What a command returns.
-type Done<T = Exit> = Result<T, Problem>;
-
 impl Cli {
     /// A program with no games. It can still inspect and bisect any game's replays.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds a game.
-    pub fn game<G: Game>(mut self, kit: Kit<G>) -> Self {
-        self.games.push(Box::new(kit));
+    /// Adds a game: a [`Kit`](crate::Kit), or any other [`AnyGame`].
+    pub fn game(mut self, game: impl AnyGame + 'static) -> Self {
+        self.games.push(Box::new(game));
         self
     }
 
@@ -55,21 +58,45 @@ impl Cli {
         self
     }
 
-    /// Runs the command in the process's arguments.
+    /// Runs the command in the process's arguments. From this call on, whatever else the process
+    /// prints to standard output goes to standard error, so that games cannot spoil the results.
     pub fn run(self) -> ExitCode {
         let started_as = std::env::args_os().next().unwrap_or_default();
         let name = Path::new(&started_as).file_stem().unwrap_or("reenact".as_ref());
         let name = name.to_string_lossy().into_owned();
         let mut parser = args::with_examples(Args::command().name(name.clone()), &name);
-        let args =
-            Args::from_arg_matches(&parser.get_matches_mut()).unwrap_or_else(|error| error.exit());
+        // Git takes every exit code but one for a verdict on the commit, a usage error's too.
+        let is_for_git = std::env::args_os().any(|word| word == "--git-bisect");
+        let could_not_run = ExitCode::from(if is_for_git { GIT_SKIP } else { 2 });
+        let matches = parser.try_get_matches_from_mut(std::env::args_os());
+        let args = match matches.and_then(|matches| Args::from_arg_matches(&matches)) {
+            Ok(args) => args,
+            Err(error) if error.print().is_ok() && !error.use_stderr() => return ExitCode::SUCCESS,
+            Err(_) => return could_not_run,
+        };
         // A game may count on the stack of a main thread. Building fails only if the host program
         // made the pool first, and then its choice stands.
         let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
         let _ =
             rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20).build_global();
 
-        let mut console = Console::new(started_as.to_string_lossy().into_owned(), args.json);
+        let stdout = match args.command {
+            Command::Worker => serve(&self.games()).map(|()| None),
+            _ => take_stdout().and_then(output::keep_stdout).map(Some).map_err(Into::into),
+        };
+        let mut console = match stdout {
+            Ok(Some(stdout)) => Console::new(
+                started_as.to_string_lossy().into_owned(),
+                stdout,
+                args.json,
+                is_for_git,
+            ),
+            Ok(None) => return ExitCode::SUCCESS,
+            Err(error) => {
+                eprintln!("error: standard output: {error}");
+                return could_not_run;
+            }
+        };
         let done = match args.command {
             Command::Record(args) => record::run(&self, &mut console, &args),
             Command::Verify(args) => verify::run(&self, &mut console, &args),
@@ -90,31 +117,39 @@ impl Cli {
                 console.verbatim(&String::from_utf8_lossy(&script));
                 Ok(Exit::Fine)
             }
-            Command::Worker => {
-                let games: Vec<&dyn AnyGame> = self.games.iter().map(AsRef::as_ref).collect();
-                crate::serve(&games).map(|()| Exit::Fine).map_err(Problem::from)
-            }
+            Command::Worker => unreachable!("it has been served"),
         };
         console.finish(done)
     }
 
-    fn game_names(&self) -> Vec<&'static str> {
+    fn games(&self) -> Vec<&dyn AnyGame> {
+        self.games.iter().map(AsRef::as_ref).collect()
+    }
+
+    fn game_names(&self) -> Vec<&str> {
         self.games.iter().map(|game| game.name()).collect()
     }
 
     fn find_game(&self, name: &str) -> Option<&dyn AnyGame> {
-        self.games.iter().find(|game| game.name() == name).map(AsRef::as_ref)
+        self.games().into_iter().find(|game| game.name() == name)
     }
 
-    /// The game that can play `replay`.
-    fn game_of(&self, replay: &Replay) -> crate::Result<&dyn AnyGame> {
-        let name = &replay.header().game;
+    /// The game that can play `replay`, which was read from `path`.
+    fn game_of(&self, replay: &Replay, path: &Path) -> CliResult<&dyn AnyGame> {
+        let (name, names) = (&replay.header().game, self.game_names().join(", "));
         self.find_game(name).ok_or_else(|| {
-            Error::Invalid(format!(
-                "it is a replay of `{name}`, which this program cannot play (it has: {}); `info`, \
-                 `export`, `view`, `bisect A B` and `state` at a stored tick work without the game",
-                self.game_names().join(", ")
+            Problem::at(path, format!(
+                "it is a replay of `{name}`, which this program cannot play (it has: {names}); `info`, \
+                 `export`, `view`, `bisect A B` and `state` at a stored tick work without the game"
             ))
         })
     }
+}
+
+/// The experiments may start this program again.
+fn investigation(ignore: &args::Ignore) -> Investigation {
+    Investigation::new().ignoring(ignore.paths.clone()).with_fresh_processes(|| {
+        let mut command = std::process::Command::new(std::env::current_exe()?);
+        Worker::start(command.arg("worker"), 10 * Worker::DEFAULT_TIMEOUT)
+    })
 }

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use super::console::{About, Console, Exit, Problem};
-use super::{Cli, Done, args, files};
+use super::console::{Console, Exit};
+use super::problem::{About, CliResult, Problem};
+use super::{Cli, args, files};
+use crate::error::Error;
 use crate::scenario::{Source, same_name, unknown_name};
-use crate::{AnyGame, Error};
+use crate::simulation::AnyGame;
 
 impl Cli {
     /// A file, or else a built-in scenario of that name.
-    pub(super) fn scenario(&self, path: &Path) -> Done<(&dyn AnyGame, Source)> {
+    pub(super) fn scenario(&self, path: &Path) -> CliResult<(&dyn AnyGame, Source)> {
         let name = path.to_string_lossy();
         let is_bare_name = path.extension().is_none() && path.components().count() == 1;
         let source = match self.stock(&name) {
@@ -22,7 +24,7 @@ impl Cli {
         Ok((self.game_for(&source).about(path)?, source))
     }
 
-    fn stock(&self, name: &str) -> Done<&'static str> {
+    fn stock(&self, name: &str) -> CliResult<&'static str> {
         let found = self.stock.iter().find(|(known, _)| same_name(known, name));
         let names: Vec<&str> = self.stock.iter().map(|(name, _)| *name).collect();
         found
@@ -45,7 +47,7 @@ impl Cli {
     }
 }
 
-pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Scenarios) -> Done {
+pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Scenarios) -> CliResult {
     if let Some(name) = &args.name {
         let text = cli.stock(name)?;
         if console.json {

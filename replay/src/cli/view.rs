@@ -4,10 +4,15 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::console::{About, Console, Exit};
-use super::files::{NewFile, open_replay};
-use super::{Cli, Done, args};
-use crate::{Replay, Verdict, ViewOptions};
+use super::console::{Console, Exit};
+use super::files::open_replay;
+use super::output::{Content, Output};
+use super::problem::{About, CliResult};
+use super::{Cli, args};
+use crate::diagnosis::report::Verdict;
+use crate::file::Replay;
+use crate::tools::ViewOptions;
+use crate::tools::view;
 
 #[derive(Serialize)]
 struct Summary {
@@ -20,17 +25,17 @@ struct Summary {
     verdict: Option<Verdict>,
 }
 
-pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> Done {
+pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> CliResult {
     let paths: Vec<&Path> =
         [&args.file].into_iter().chain(&args.other).map(AsRef::as_ref).collect();
-    let output = NewFile::of(&args.output, &paths)?;
-    let replays = paths.iter().map(|path| open_replay(path)).collect::<Done<Vec<Replay>>>()?;
+    let output = Output::of(&args.output, Content::Page, &paths)?;
+    let replays = paths.iter().map(|path| open_replay(path)).collect::<CliResult<Vec<Replay>>>()?;
     let names = short_names(&paths);
     let files: Vec<(&str, &Replay)> = names.iter().map(String::as_str).zip(&replays).collect();
     let game = cli.find_game(&replays[0].header().game);
 
     let both: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    let page = crate::view(game, &files, ViewOptions { from: args.from, to: args.to })
+    let page = view(game, &files, ViewOptions { from: args.from, to: args.to })
         .about(Path::new(&both.join(" and ")))?;
     output.write_whole(page.html.as_bytes())?;
 

@@ -1,6 +1,6 @@
 //! How far apart two floats are.
 
-use crate::Value;
+use crate::encoding::Value;
 
 /// A note on two unequal floats of one width.
 pub(super) fn distance(left: &Value, right: &Value) -> Option<String> {

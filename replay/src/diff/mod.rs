@@ -1,14 +1,17 @@
 //! Where two values differ, field by field.
 
 mod floats;
+mod mask;
 mod rows;
+mod select;
 mod unified;
 mod walk;
 
 use serde::Serialize;
 
-use crate::{Packed, Result, Value};
-pub(crate) use rows::have_ids;
+pub use self::mask::Mask;
+use crate::encoding::{FieldPath, Packed, Value};
+use crate::error::Result;
 
 /// How many differences a [`Diff`] lists; it counts the rest.
 const MAX_LISTED: usize = 200;
@@ -63,7 +66,7 @@ pub struct Diff {
     /// How many there are in all.
     pub count: usize,
     /// The rows, or lone fields, that hold the first few: path, left and right.
-    entities: Vec<(String, Option<Value>, Option<Value>)>,
+    entities: Vec<(FieldPath, Option<Value>, Option<Value>)>,
 }
 
 impl Diff {

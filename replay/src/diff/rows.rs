@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use similar::{Algorithm, capture_diff_slices};
 
-use crate::Value;
+use crate::encoding::Value;
 
 /// Aligning rows is quadratic at worst, so longer stretches are paired by position.
 const MAX_ALIGNED_ROWS: usize = 4096;
@@ -42,7 +42,7 @@ fn index<'a>(rows: &Keyed<'a>) -> Option<BTreeMap<&'a Value, &'a Value>> {
 }
 
 /// Whether a path names these rows by `id` rather than by position.
-pub(crate) fn have_ids(rows: &[Value]) -> bool {
+pub(super) fn have_ids(rows: &[Value]) -> bool {
     ids(rows).is_some_and(|rows| index(&rows).is_some())
 }
 

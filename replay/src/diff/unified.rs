@@ -3,7 +3,7 @@
 use similar::{Algorithm, capture_diff_slices, group_diff_ops};
 
 use super::Diff;
-use crate::Value;
+use crate::encoding::{FieldPath, Value};
 
 /// Bounds the input to the line diff, which has no deadline.
 const MAX_LINES: usize = 2000;
@@ -39,36 +39,35 @@ impl Diff {
 fn lines_of(value: Option<&Value>) -> Vec<String> {
     let mut lines = Vec::new();
     if let Some(value) = value {
-        flatten("", value, &mut lines);
+        flatten(&FieldPath::default(), value, &mut lines);
     }
     lines
 }
 
-fn flatten(path: &str, value: &Value, lines: &mut Vec<String>) {
+fn flatten(path: &FieldPath, value: &Value, lines: &mut Vec<String>) {
     if lines.len() >= MAX_LINES {
         return;
     }
     let text = value.to_string();
-    let dot = if path.is_empty() { "" } else { "." };
     let split = path.is_empty() || text.len() > INLINE_CHARS;
     match value {
         Value::Option(Some(inner)) => flatten(path, inner, lines),
         Value::Struct(fields) if split => {
             for (name, field) in fields {
-                flatten(&format!("{path}{dot}{name}"), field, lines);
+                flatten(&path.field(name), field, lines);
             }
         }
         Value::Variant(name, payload) if text.len() > INLINE_CHARS => {
-            flatten(&format!("{path}{dot}{name}"), payload, lines);
+            flatten(&path.field(name), payload, lines);
         }
         Value::List(items) | Value::Tuple(items) if text.len() > INLINE_CHARS => {
             for (index, item) in items.iter().enumerate() {
-                flatten(&format!("{path}[{index}]"), item, lines);
+                flatten(&path.row(index), item, lines);
             }
         }
         Value::Map(entries) if text.len() > INLINE_CHARS => {
             for (key, entry) in entries {
-                flatten(&format!("{path}[{key}]"), entry, lines);
+                flatten(&path.row(key), entry, lines);
             }
         }
         _ if path.is_empty() => lines.push(text),

@@ -1,12 +1,11 @@
 //! Descends into two values together, down to the smallest parts that differ.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 use std::sync::Arc;
 
 use super::rows::{self, Label, Pair, Pairing};
 use super::{Diff, Difference, DifferenceKind as Kind, MAX_LISTED, floats};
-use crate::Value;
+use crate::encoding::{FieldPath, Segment, Value};
 
 const MAX_ENTITIES: usize = 6;
 /// How much of a blob or of an order a difference shows.
@@ -16,7 +15,7 @@ type Side<'a> = Option<&'a Value>;
 
 #[derive(Default)]
 struct Walk<'a> {
-    path: String,
+    path: FieldPath,
     /// The outermost row that the walk is inside, and the length of its path.
     entity: Option<(usize, Side<'a>, Side<'a>)>,
     diff: Diff,
@@ -80,13 +79,11 @@ impl<'a> Walk<'a> {
     }
 
     fn field(&mut self, name: &str, left: Side<'a>, right: Side<'a>) {
-        let parent = self.path.len();
-        if parent > 0 {
-            self.path.push('.');
+        if left != right {
+            self.path.0.push(Segment::Field(name.to_owned()));
+            self.sides(left, right, Kind::Field);
+            self.path.0.pop();
         }
-        self.path.push_str(name);
-        self.sides(left, right, Kind::Field);
-        self.path.truncate(parent);
     }
 
     fn rows(&mut self, pairing: Pairing<'a>, kind: Kind, note: &str) {
@@ -105,15 +102,14 @@ impl<'a> Walk<'a> {
         if pair.left == pair.right {
             return;
         }
-        let (parent, outer) = (self.path.len(), self.entity);
-        // Writing to a string cannot fail.
-        let _ = match pair.label {
-            Label::Key(key) => write!(self.path, "[{key}]"),
-            Label::Index(index) => write!(self.path, "[{index}]"),
-        };
-        self.entity = outer.or(Some((self.path.len(), pair.left, pair.right)));
+        let outer = self.entity;
+        self.path.0.push(Segment::Row(match pair.label {
+            Label::Key(key) => key.to_string(),
+            Label::Index(index) => index.to_string(),
+        }));
+        self.entity = outer.or(Some((self.path.0.len(), pair.left, pair.right)));
         self.sides(pair.left, pair.right, Kind::Row);
-        self.path.truncate(parent);
+        self.path.0.pop();
         self.entity = outer;
     }
 
@@ -143,10 +139,11 @@ impl<'a> Walk<'a> {
     /// Notes a difference, and the row or lone field that it is in.
     fn found(&mut self, left: Side<'a>, right: Side<'a>, kind: Kind, note: Option<String>) {
         let (length, whole_left, whole_right) =
-            self.entity.unwrap_or((self.path.len(), left, right));
-        let (path, entities) = (&self.path[..length], &mut self.diff.entities);
-        if entities.len() < MAX_ENTITIES && entities.last().is_none_or(|(last, ..)| last != path) {
-            entities.push((path.to_owned(), whole_left.cloned(), whole_right.cloned()));
+            self.entity.unwrap_or((self.path.0.len(), left, right));
+        let (path, entities) = (&self.path.0[..length], &mut self.diff.entities);
+        if entities.len() < MAX_ENTITIES && entities.last().is_none_or(|(last, ..)| last.0 != path)
+        {
+            entities.push((FieldPath(path.to_vec()), whole_left.cloned(), whole_right.cloned()));
         }
         self.list(left.cloned(), right.cloned(), kind, note);
     }
@@ -164,7 +161,7 @@ impl<'a> Walk<'a> {
             _ => &mut self.diff.differences,
         };
         if list.len() < MAX_LISTED {
-            list.push(Difference { path: self.path.clone(), left, right, kind, note });
+            list.push(Difference { path: self.path.to_string(), left, right, kind, note });
         }
     }
 }

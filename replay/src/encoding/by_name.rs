@@ -11,8 +11,8 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 use super::Value;
 use super::cursor::Cursor;
-use super::fault::Fault;
 use super::shape::{Node, NodeId, Shape};
+use super::value_error::ValueError;
 
 /// Deserializes the value that `cursor` is at, whose shape is the node `id`.
 pub(super) struct ByName<'a, 'de> {
@@ -30,16 +30,16 @@ impl<'a, 'de> ByName<'a, 'de> {
         self.shape.node(self.id)
     }
 
-    fn value(self) -> Result<Value, Fault> {
+    fn value(self) -> Result<Value, ValueError> {
         Value::decode(self.shape, self.id, self.cursor)
     }
 
     /// The error for when what is stored is not `wanted`.
-    fn not(self, wanted: &str) -> Fault {
-        self.value().map_or_else(|fault| fault, |stored| mismatch(&stored, wanted))
+    fn not(self, wanted: &str) -> ValueError {
+        self.value().map_or_else(|error| error, |stored| mismatch(&stored, wanted))
     }
 
-    fn integer<T: TryFrom<i128> + TryFrom<u128>>(self) -> Result<T, Fault> {
+    fn integer<T: TryFrom<i128> + TryFrom<u128>>(self) -> Result<T, ValueError> {
         let stored = self.value()?;
         let number = match stored {
             Value::Int(number) => T::try_from(number).ok(),
@@ -53,11 +53,11 @@ impl<'a, 'de> ByName<'a, 'de> {
         self,
         stored_as: &[Node],
         wanted: &str,
-    ) -> Result<T, Fault> {
+    ) -> Result<T, ValueError> {
         if stored_as.contains(self.node()) { self.cursor.take() } else { Err(self.not(wanted)) }
     }
 
-    fn bytes(self) -> Result<&'de [u8], Fault> {
+    fn bytes(self) -> Result<&'de [u8], ValueError> {
         match self.node() {
             Node::List(item) if *self.shape.node(*item) == Node::U8 => self.cursor.take(),
             _ => self.primitive(&[Node::Bytes, Node::Text], "bytes"),
@@ -65,13 +65,13 @@ impl<'a, 'de> ByName<'a, 'de> {
     }
 
     /// A value that was not an option when it was stored is `Some`.
-    fn option(mut self) -> Result<Option<Self>, Fault> {
+    fn option(mut self) -> Result<Option<Self>, ValueError> {
         let Node::Option(inner) = *self.node() else { return Ok(Some(self)) };
         self.id = inner;
         Ok(self.cursor.take::<bool>()?.then_some(self))
     }
 
-    fn items(self) -> Result<Items<'a, 'de>, Fault> {
+    fn items(self) -> Result<Items<'a, 'de>, ValueError> {
         let (ids, length) = match self.node() {
             // Bytes need no counting, as the input's end stops them.
             Node::List(item) if *self.shape.node(*item) == Node::U8 => {
@@ -84,12 +84,12 @@ impl<'a, 'de> ByName<'a, 'de> {
         Ok(Items { reader: self, ids, length, index: 0 })
     }
 
-    fn entries(self) -> Result<Entries<'a, 'de>, Fault> {
+    fn entries(self) -> Result<Entries<'a, 'de>, ValueError> {
         let Node::Map(key, value) = *self.node() else { return Err(self.not("a map")) };
         Ok(Entries { left: self.cursor.length()?, reader: self, key, value })
     }
 
-    fn fields(self) -> Result<Fields<'a, 'de>, Fault> {
+    fn fields(self) -> Result<Fields<'a, 'de>, ValueError> {
         let fields = match self.node() {
             Node::Struct(fields) => fields.as_slice(),
             // A unit variant that has since gained defaulted fields.
@@ -100,7 +100,7 @@ impl<'a, 'de> ByName<'a, 'de> {
         Ok(Fields { reader: self, fields })
     }
 
-    fn variant(mut self) -> Result<Chosen<'a, 'de>, Fault> {
+    fn variant(mut self) -> Result<Chosen<'a, 'de>, ValueError> {
         let Node::Enum(variants) = self.node() else { return Err(self.not("an enum")) };
         let variant = self.cursor.variant(variants)?;
         self.id = variant.payload;
@@ -108,14 +108,14 @@ impl<'a, 'de> ByName<'a, 'de> {
     }
 }
 
-fn mismatch(stored: &Value, wanted: &str) -> Fault {
+fn mismatch(stored: &Value, wanted: &str) -> ValueError {
     let stored: String = stored.to_string().chars().take(60).collect();
-    Fault::new(format!("it was stored as `{stored}`, and is now {wanted}"))
+    ValueError::new(format!("it was stored as `{stored}`, and is now {wanted}"))
 }
 
 macro_rules! integers {
     ($($method:ident => $visit:ident,)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
             visitor.$visit(self.integer()?)
         }
     )*};
@@ -133,7 +133,7 @@ macro_rules! same_as {
 pub(crate) use same_as;
 
 impl<'de> Deserializer<'de> for ByName<'_, 'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
     integers! {
         deserialize_u8 => visit_u8,
@@ -163,51 +163,51 @@ impl<'de> Deserializer<'de> for ByName<'_, 'de> {
 
     /// The shape could answer this for one variant, but not once a second one is written.
     /// Refusing now finds the type at tick 0 rather than in a player's match.
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Fault> {
-        Err(Fault::new(
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, ValueError> {
+        Err(ValueError::new(
             "its type works out what it is from the data, as `#[serde(untagged)]`, \
              `#[serde(tag)]` and `serde_json::Value` do; use serde's default enum form",
         ))
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         self.value()?;
         visitor.visit_unit()
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_bool(self.primitive(&[Node::Bool], "bool")?)
     }
 
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_f32(self.primitive(&[Node::F32], "f32")?)
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_f64(match self.node() {
             Node::F32 => self.cursor.take::<f32>()?.into(),
             _ => self.primitive(&[Node::F64], "f64")?,
         })
     }
 
-    fn deserialize_char<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_char<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_char(self.primitive(&[Node::Char], "char")?)
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_borrowed_str(self.primitive(&[Node::Text, Node::Char], "a string")?)
     }
 
-    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_borrowed_bytes(self.bytes()?)
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         self.primitive::<()>(&[Node::Unit], "empty")?;
         visitor.visit_unit()
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         match self.option()? {
             Some(inner) => visitor.visit_some(inner),
             None => visitor.visit_none(),
@@ -218,17 +218,17 @@ impl<'de> Deserializer<'de> for ByName<'_, 'de> {
         self,
         _: &'static str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         let mut items = self.items()?;
         let value = visitor.visit_seq(&mut items)?;
         items.finish().map(|()| value)
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ValueError> {
         visitor.visit_map(self.entries()?)
     }
 
@@ -237,7 +237,7 @@ impl<'de> Deserializer<'de> for ByName<'_, 'de> {
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         visitor.visit_map(self.fields()?)
     }
 
@@ -246,7 +246,7 @@ impl<'de> Deserializer<'de> for ByName<'_, 'de> {
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ValueError> {
         visitor.visit_enum(self.variant()?)
     }
 }
@@ -266,25 +266,25 @@ impl<'de> Items<'_, 'de> {
         Some((index, self.reader.at(self.ids[index.min(self.ids.len() - 1)])))
     }
 
-    fn finish(self) -> Result<(), Fault> {
+    fn finish(self) -> Result<(), ValueError> {
         match self.length - self.index {
             0 => Ok(()),
-            extra => Err(Fault::new(format!("it has {extra} more items than its type takes"))),
+            extra => Err(ValueError::new(format!("it has {extra} more items than its type takes"))),
         }
     }
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_, 'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ValueError> {
         let Some((index, item)) = self.next() else { return Ok(None) };
         match seed.deserialize(item) {
             Ok(value) => Ok(Some(value)),
-            Err(fault) => Err(fault.at_index(index)),
+            Err(error) => Err(error.at_index(index)),
         }
     }
 
@@ -301,19 +301,22 @@ struct Entries<'a, 'de> {
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ValueError> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
         self.left = left;
         seed.deserialize(self.reader.at(self.key)).map(Some)
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        seed.deserialize(self.reader.at(self.value)).map_err(Fault::in_any_row)
+    fn next_value_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<S::Value, ValueError> {
+        seed.deserialize(self.reader.at(self.value)).map_err(ValueError::in_any_row)
     }
 }
 
@@ -323,19 +326,24 @@ struct Fields<'a, 'de> {
 }
 
 impl<'de> de::MapAccess<'de> for Fields<'_, 'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ValueError> {
         let Some((name, _)) = self.fields.first() else { return Ok(None) };
         seed.deserialize(StrDeserializer::new(name)).map(Some)
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
-        let Some((name, id)) = self.fields.split_off_first() else { return Err(Fault::unseen()) };
-        Fault::under(name, seed.deserialize(self.reader.at(*id)))
+    fn next_value_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<S::Value, ValueError> {
+        let Some((name, id)) = self.fields.split_off_first() else {
+            return Err(ValueError::unseen());
+        };
+        ValueError::under(name, seed.deserialize(self.reader.at(*id)))
     }
 }
 
@@ -345,34 +353,40 @@ struct Chosen<'a, 'de> {
 }
 
 impl<'de> de::EnumAccess<'de> for Chosen<'_, 'de> {
-    type Error = Fault;
+    type Error = ValueError;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((seed.deserialize(StrDeserializer::<Fault>::new(self.name))?, self))
+    fn variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<(S::Value, Self), ValueError> {
+        Ok((seed.deserialize(StrDeserializer::<ValueError>::new(self.name))?, self))
     }
 }
 
 impl<'de> de::VariantAccess<'de> for Chosen<'_, 'de> {
-    type Error = Fault;
+    type Error = ValueError;
 
-    fn unit_variant(self) -> Result<(), Fault> {
-        Fault::under(self.name, de::Deserialize::deserialize(self.payload))
+    fn unit_variant(self) -> Result<(), ValueError> {
+        ValueError::under(self.name, de::Deserialize::deserialize(self.payload))
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
-        Fault::under(self.name, seed.deserialize(self.payload))
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(
+        self,
+        seed: S,
+    ) -> Result<S::Value, ValueError> {
+        ValueError::under(self.name, seed.deserialize(self.payload))
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
-        Fault::under(self.name, self.payload.deserialize_seq(visitor))
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, ValueError> {
+        ValueError::under(self.name, self.payload.deserialize_seq(visitor))
     }
 
     fn struct_variant<V: Visitor<'de>>(
         self,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
-        Fault::under(self.name, self.payload.deserialize_struct("", &[], visitor))
+    ) -> Result<V::Value, ValueError> {
+        ValueError::under(self.name, self.payload.deserialize_struct("", &[], visitor))
     }
 }

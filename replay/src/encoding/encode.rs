@@ -6,7 +6,7 @@ use postcard::ser_flavors::{Flavor, Size};
 use serde::Serialize;
 
 use super::shape::Shape;
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Replaces `bytes` with the encoding of `value`, which errors call `root`. It is quickest when
 /// they already have about the right length.

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::encode_into;
-use crate::Result;
+use crate::error::Result;
 
 /// The first 64 bits of the BLAKE3 hash of a state's postcard bytes. Prints as 16 hex digits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

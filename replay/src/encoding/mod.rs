@@ -3,22 +3,27 @@
 mod by_name;
 mod cursor;
 mod encode;
-mod fault;
 mod hash;
+#[cfg(feature = "harness")]
+mod lists;
 mod packed;
+mod path;
 mod shape;
 mod trace;
 #[cfg(feature = "harness")]
 mod unshared;
 mod value;
+mod value_error;
 
 #[cfg(feature = "harness")]
 pub(crate) use self::by_name::same_as;
 pub(crate) use self::encode::encode_into;
 pub use self::hash::{StateHash, hash_state};
-pub use self::packed::Packed;
-pub(crate) use self::packed::Packer;
+pub use self::packed::{Packed, Packer};
+pub use self::path::FieldPath;
 #[cfg(feature = "harness")]
-pub(crate) use self::packed::copy;
+pub(crate) use self::path::Segment;
 pub(crate) use self::shape::Shape;
+#[cfg(feature = "harness")]
+pub(crate) use self::value::SOME_KEY;
 pub use self::value::Value;

@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 
 use super::by_name::ByName;
 use super::cursor::Cursor;
-use super::fault::Fault;
+use super::value_error::ValueError;
 use super::{Shape, StateHash, Value, encode_into};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// A setup, a state or a tick's commands as stored: readable with or without the game's types.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +42,7 @@ impl Packed {
         let value = Value::decode(&self.shape, 0, &mut cursor);
         value
             .and_then(|value| cursor.finish().map(|()| value))
-            .map_err(|fault| self.unreadable(fault))
+            .map_err(|error| self.unreadable(error))
     }
 
     /// Reads it as `T` by the names of fields and variants, so `T` may have changed since.
@@ -50,7 +50,7 @@ impl Packed {
         let mut cursor = Cursor::new(&self.bytes);
         let reader = ByName { shape: &self.shape, cursor: &mut cursor, id: 0 };
         let value = T::deserialize(reader).and_then(|value| cursor.finish().map(|()| value));
-        value.map_err(|fault| self.unreadable(fault))
+        value.map_err(|error| self.unreadable(error))
     }
 
     /// Makes sure, before it is stored, that it can be read as `T` again.
@@ -62,15 +62,15 @@ impl Packed {
         }
     }
 
-    fn unreadable(&self, fault: Fault) -> Error {
-        let (path, cause) = fault.locate(self.root);
+    pub(super) fn unreadable(&self, error: ValueError) -> Error {
+        let (path, cause) = error.locate(self.root);
         Error::Unreadable { path, cause }
     }
 }
 
 /// Packs a series of values of one type under one shape, which only ever grows.
-#[derive(Debug)]
-pub(crate) struct Packer {
+#[derive(Clone, Debug)]
+pub struct Packer {
     root: &'static str,
     growing: Shape,
     /// Replaced only on growth, so comparing pointers tells whether a file needs a new shape.
@@ -78,11 +78,17 @@ pub(crate) struct Packer {
 }
 
 impl Packer {
-    pub(crate) fn new(root: &'static str) -> Self {
+    /// A packer of values that errors call `root`.
+    pub fn new(root: &'static str) -> Self {
         Self { root, growing: Shape::default(), shared: Arc::default() }
     }
 
-    pub(crate) fn pack<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<Packed> {
+    /// Packs the next value.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unstorable`], with the field.
+    pub fn pack<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<Packed> {
         self.learn(value)?;
         let mut bytes = Vec::new();
         encode_into(self.root, value, &mut bytes)?;
@@ -101,20 +107,20 @@ impl Packer {
         Ok(())
     }
 
+    /// Goes on from the shape of `value`, which covers all that this has packed.
+    pub(crate) fn adopt(&mut self, value: &Packed) {
+        if !Arc::ptr_eq(&self.shared, &value.shape) {
+            (self.growing, self.shared) = (Shape::clone(&value.shape), value.shape.clone());
+        }
+    }
+
+    #[cfg(feature = "harness")]
+    pub(crate) fn shape(&self) -> &Arc<Shape> {
+        &self.shared
+    }
+
     /// Pairs the bytes of a value that was learnt with the shape so far.
     pub(crate) fn wrap(&self, bytes: Vec<u8>) -> Packed {
         Packed { root: self.root, shape: self.shared.clone(), bytes }
     }
-}
-
-/// Copies a value through its encoding, using `bytes` as scratch.
-#[cfg(feature = "harness")]
-pub(crate) fn copy<T: Serialize + DeserializeOwned>(
-    root: &'static str,
-    value: &T,
-    bytes: &mut Vec<u8>,
-) -> Result<T> {
-    encode_into(root, value, bytes)?;
-    // The slow way is there to name the field.
-    postcard::from_bytes(bytes).or_else(|_| Packed::new(root, value)?.read_back::<T>()?.read())
 }

@@ -5,9 +5,9 @@ use std::mem::discriminant;
 use serde::Serialize;
 use serde::ser::{self, Serializer};
 
-use super::fault::Fault;
 use super::shape::{MAX_DEPTH, Node, NodeId, Shape, Variant};
-use crate::Error;
+use super::value_error::ValueError;
+use crate::error::Error;
 
 impl Shape {
     /// Grows the shape to cover `value`, and says whether it grew. After an error it is unusable.
@@ -17,22 +17,22 @@ impl Shape {
         value: &T,
     ) -> Result<bool, Error> {
         let mut growth = Growth { nodes: &mut self.nodes, grew: false };
-        value.serialize(Tracer { growth: &mut growth, id: 0, depth: 0 }).map_err(|fault| {
-            let (path, cause) = fault.locate(root);
+        value.serialize(Tracer { growth: &mut growth, id: 0, depth: 0 }).map_err(|error| {
+            let (path, cause) = error.locate(root);
             Error::Unstorable { path, cause }
         })?;
         Ok(growth.grew)
     }
 }
 
-fn changing() -> Fault {
-    Fault::new(
+fn changing() -> ValueError {
+    ValueError::new(
         "it writes a different layout from one value to the next, as `#[serde(untagged)]` and \
          `#[serde(tag)]` enums do; use serde's default enum form",
     )
 }
 
-type Traced<T = ()> = Result<T, Fault>;
+type Traced<T = ()> = Result<T, ValueError>;
 
 struct Growth<'a> {
     nodes: &'a mut Vec<Node>,
@@ -53,7 +53,7 @@ impl<'a, 'n> Tracer<'a, 'n> {
 
     fn add_child(&mut self) -> Traced<NodeId> {
         if self.depth == MAX_DEPTH {
-            return Err(Fault::new(format!("it nests past the limit of {MAX_DEPTH}")));
+            return Err(ValueError::new(format!("it nests past the limit of {MAX_DEPTH}")));
         }
         let id = NodeId::try_from(self.growth.nodes.len()).map_err(ser::Error::custom)?;
         self.growth.nodes.push(Node::Unseen);
@@ -126,7 +126,7 @@ macro_rules! leaves {
 
 impl<'a, 'n> Serializer for Tracer<'a, 'n> {
     type Ok = ();
-    type Error = Fault;
+    type Error = ValueError;
     type SerializeSeq = Items<'a, 'n>;
     type SerializeMap = Items<'a, 'n>;
     type SerializeTuple = Fields<'a, 'n>;
@@ -187,12 +187,12 @@ impl<'a, 'n> Serializer for Tracer<'a, 'n> {
         name: &'static str,
         value: &T,
     ) -> Traced {
-        Fault::under(name, value.serialize(self.variant(index, name)?))
+        ValueError::under(name, value.serialize(self.variant(index, name)?))
     }
 
     fn serialize_seq(mut self, length: Option<usize>) -> Traced<Items<'a, 'n>> {
         if length.is_none() {
-            return Err(Fault::new("it is a sequence that does not know its length"));
+            return Err(ValueError::new("it is a sequence that does not know its length"));
         }
         self.settle(|tracer| tracer.add_child().map(Node::List))?;
         let Node::List(item) = *self.node() else { return Err(changing()) };
@@ -201,7 +201,7 @@ impl<'a, 'n> Serializer for Tracer<'a, 'n> {
 
     fn serialize_map(mut self, length: Option<usize>) -> Traced<Items<'a, 'n>> {
         if length.is_none() {
-            return Err(Fault::new(
+            return Err(ValueError::new(
                 "it is a map that does not know its length, as `#[serde(flatten)]` makes; \
                  remove the attribute",
             ));
@@ -253,13 +253,13 @@ struct Items<'a, 'n> {
 
 impl Items<'_, '_> {
     fn trace<T: Serialize + ?Sized>(&mut self, id: NodeId, value: &T) -> Traced {
-        value.serialize(self.tracer.child(id)).map_err(Fault::in_any_row)
+        value.serialize(self.tracer.child(id)).map_err(ValueError::in_any_row)
     }
 }
 
 impl ser::SerializeSeq for Items<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = ValueError;
 
     fn serialize_element<T: Serialize + ?Sized>(&mut self, value: &T) -> Traced {
         self.trace(self.item, value)
@@ -272,7 +272,7 @@ impl ser::SerializeSeq for Items<'_, '_> {
 
 impl ser::SerializeMap for Items<'_, '_> {
     type Ok = ();
-    type Error = Fault;
+    type Error = ValueError;
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Traced {
         self.trace(self.key, key)
@@ -324,19 +324,19 @@ impl Fields<'_, '_> {
     }
 
     fn in_last_field(&self, name: Option<&'static str>, traced: Traced) -> Traced {
-        traced.map_err(|fault| {
+        traced.map_err(|error| {
             self.in_variant(match name {
-                Some(name) => fault.in_field(name),
-                None => fault.at_index(self.count - 1),
+                Some(name) => error.in_field(name),
+                None => error.at_index(self.count - 1),
             })
         })
     }
 
     fn skipped(&self, name: &'static str) -> Traced {
-        let fault = Fault::new(
+        let error = ValueError::new(
             "`#[serde(skip_serializing_if)]` leaves no trace in the bytes; remove the attribute",
         );
-        Err(self.in_variant(fault.in_field(name)))
+        Err(self.in_variant(error.in_field(name)))
     }
 
     fn finish(mut self) -> Traced {
@@ -348,10 +348,10 @@ impl Fields<'_, '_> {
         if self.count == expected { Ok(()) } else { Err(self.in_variant(changing())) }
     }
 
-    fn in_variant(&self, fault: Fault) -> Fault {
+    fn in_variant(&self, error: ValueError) -> ValueError {
         match self.variant {
-            Some(name) => fault.in_field(name),
-            None => fault,
+            Some(name) => error.in_field(name),
+            None => error,
         }
     }
 }
@@ -360,7 +360,7 @@ macro_rules! unnamed_fields {
     ($($trait:ident::$method:ident),*) => {$(
         impl ser::$trait for Fields<'_, '_> {
             type Ok = ();
-            type Error = Fault;
+            type Error = ValueError;
 
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Traced {
                 self.field(None, value)
@@ -383,7 +383,7 @@ macro_rules! named_fields {
     ($($trait:ident),*) => {$(
         impl ser::$trait for Fields<'_, '_> {
             type Ok = ();
-            type Error = Fault;
+            type Error = ValueError;
 
             fn serialize_field<T: Serialize + ?Sized>(&mut self, name: &'static str, value: &T) -> Traced {
                 self.field(Some(name), value)

@@ -2,24 +2,24 @@
 
 use std::collections::BTreeMap;
 
+use super::FieldPath;
 use super::shape::{Node, NodeId, Shape};
 
 impl Shape {
     /// The paths, such as `units[].mana`, of struct fields that only one of two shapes has.
-    pub(crate) fn unshared_fields(&self, other: &Self) -> Vec<String> {
+    pub(crate) fn unshared_fields(&self, other: &Self) -> Vec<FieldPath> {
         let mut unshared = Vec::new();
-        let mut pending = vec![(String::new(), 0, 0)];
+        let mut pending = vec![(FieldPath::default(), 0, 0)];
         while let Some((path, ours, theirs)) = pending.pop() {
-            let within = |name: &str| format!("{path}.{name}").trim_start_matches('.').to_owned();
+            let within = |name: &str| path.field(name);
             match (self.node(ours), other.node(theirs)) {
                 (Node::Option(a), Node::Option(b)) => pending.push((path, *a, *b)),
                 (Node::List(a), Node::List(b)) | (Node::Map(_, a), Node::Map(_, b)) => {
-                    pending.push((format!("{path}[]"), *a, *b));
+                    pending.push((path.every_row(), *a, *b));
                 }
                 (Node::Tuple(a), Node::Tuple(b)) => {
                     let items = a.iter().zip(b).enumerate();
-                    pending
-                        .extend(items.map(|(index, (a, b))| (format!("{path}[{index}]"), *a, *b)));
+                    pending.extend(items.map(|(index, (a, b))| (path.row(index), *a, *b)));
                 }
                 (Node::Enum(a), Node::Enum(b)) => pending.extend(a.iter().filter_map(|a| {
                     let b = b.iter().find(|b| b.name == a.name)?;

@@ -6,8 +6,12 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 
 use super::cursor::Cursor;
-use super::fault::Fault;
 use super::shape::{Node, NodeId, Shape};
+use super::value_error::ValueError;
+
+/// JSON has one `null`, so `Some(None)` and `Some(())` are exported as an object with this one key.
+#[cfg(feature = "harness")]
+pub(crate) const SOME_KEY: &str = "$some";
 
 /// Any setup, command or state. It serializes, and prints, as the JSON of the original type.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,10 +77,10 @@ impl Value {
         shape: &Shape,
         id: NodeId,
         cursor: &mut Cursor<'_>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ValueError> {
         let is_byte = |id: &NodeId| *shape.node(*id) == Node::U8;
         Ok(match shape.node(id) {
-            Node::Unseen => return Err(Fault::unseen()),
+            Node::Unseen => return Err(ValueError::unseen()),
             Node::Unit => Self::Unit,
             Node::Bool => Self::Bool(cursor.take()?),
             Node::U8 => Self::Int(cursor.take::<u8>()?.into()),
@@ -118,7 +122,7 @@ impl Value {
                 let entries = (0..cursor.length()?).map(|_| {
                     Ok((Self::decode(shape, *key, cursor)?, Self::decode(shape, *value, cursor)?))
                 });
-                Self::Map(entries.collect::<Result<_, Fault>>()?)
+                Self::Map(entries.collect::<Result<_, ValueError>>()?)
             }
             Node::Struct(names) => {
                 cursor.count(names.len())?;
@@ -134,6 +138,37 @@ impl Value {
                 Self::Variant(variant.name.clone(), Box::new(payload))
             }
         })
+    }
+
+    /// The same value, with `{"$some": …}` for each option that JSON could not tell from `None`.
+    /// Printed as JSON, it is a command that `record --commands` reads back as it was.
+    #[cfg(feature = "harness")]
+    #[must_use]
+    pub fn unambiguous(self) -> Self {
+        let all = |items: Vec<Self>| items.into_iter().map(Self::unambiguous).collect();
+        match self {
+            Self::Option(Some(inner)) => {
+                let inner = inner.unambiguous();
+                let is_wrapper =
+                    |it: &[(Self, Self)]| matches!(it, [(Self::Text(key), _)] if key == SOME_KEY);
+                match &inner {
+                    Self::Unit | Self::Option(None) => {}
+                    Self::Map(entries) if is_wrapper(entries) => {}
+                    _ => return Self::Option(Some(Box::new(inner))),
+                }
+                Self::Map(vec![(Self::Text(SOME_KEY.to_owned()), inner)])
+            }
+            Self::List(items) => Self::List(all(items)),
+            Self::Tuple(items) => Self::Tuple(all(items)),
+            Self::Map(it) => Self::Map(
+                it.into_iter().map(|(key, it)| (key.unambiguous(), it.unambiguous())).collect(),
+            ),
+            Self::Struct(it) => {
+                Self::Struct(it.into_iter().map(|(name, it)| (name, it.unambiguous())).collect())
+            }
+            Self::Variant(name, payload) => Self::Variant(name, Box::new(payload.unambiguous())),
+            leaf => leaf,
+        }
     }
 
     fn is_json_key(&self) -> bool {

@@ -1,10 +1,10 @@
 //! The self-checking frame around every part of a file.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The most that one block may hold, before or after decompression.
 pub(super) const MAX_BLOCK_BYTES: usize = 256 << 20;
@@ -26,6 +26,9 @@ impl Kind {
     pub(super) const UNFINISHED: Self = Self(6);
     pub(super) const END: Self = Self(7);
     pub(super) const DESYNC: Self = Self(0x81);
+    pub(super) const RELAYED_DESYNC: Self = Self(0x82);
+    pub(super) const UNREPEATABLE: Self = Self(0x83);
+    pub(super) const UNCONFIRMED: Self = Self(0x84);
 
     /// Whether a reader that does not know this kind may skip it.
     pub(super) fn is_optional(self) -> bool {
@@ -41,15 +44,24 @@ pub(super) struct Block {
 }
 
 impl Block {
-    /// Reads the block at `offset`, where `source` must be. `None` if the file ends first.
-    pub(super) fn read(source: &mut dyn Read, offset: u64) -> Result<Option<Self>> {
+    /// Reads the block at `offset`, where `source` must be. `None` if the file ends first, or
+    /// if the block is sound up to `zeros_from`, where the zeros that end the file begin.
+    pub(super) fn read(
+        source: &mut dyn Read,
+        offset: u64,
+        zeros_from: u64,
+    ) -> Result<Option<Self>> {
         let mut bytes = Vec::new();
         if !read_more(source, HEAD_BYTES, &mut bytes)? {
             return Ok(None);
         }
         // Checked before it is trusted, or a flipped bit in it would look like a cut.
-        if bytes[5..] != check(&bytes[..5])[..4] {
-            return Err(damaged(offset, "its kind and length fail their check"));
+        let head_check = &check(&bytes[..5])[..4];
+        if bytes[5..] != *head_check {
+            let failed = damaged(offset, "its kind and length fail their check");
+            let is_cut =
+                is_zeroed(source, &bytes[5..], head_check, zeros_from.saturating_sub(offset + 5))?;
+            return if is_cut { Ok(None) } else { Err(failed) };
         }
         let length = u32::from_le_bytes([bytes[1], bytes[2], bytes[3], bytes[4]]) as usize;
         if length > MAX_BLOCK_BYTES {
@@ -59,8 +71,15 @@ impl Block {
             return Ok(None);
         }
         let stored = bytes.split_off(HEAD_BYTES + length);
-        if stored != check(&bytes) {
-            return Err(damaged(offset, "its contents fail their check"));
+        let whole_check = check(&bytes);
+        if stored != whole_check {
+            let failed = damaged(offset, "its contents fail their check");
+            let written = zeros_from.saturating_sub(offset + bytes.len() as u64);
+            return if is_zeroed(source, &stored, &whole_check, written)? {
+                Ok(None)
+            } else {
+                Err(failed)
+            };
         }
         Ok(Some(Self { offset, kind: Kind(bytes[0]), bytes }))
     }
@@ -109,15 +128,37 @@ pub(super) fn to_bytes(part: &impl Serialize) -> Vec<u8> {
 
 pub(super) fn within_limit(size: usize) -> Result<()> {
     if size > MAX_BLOCK_BYTES {
-        return Err(Error::Invalid(format!(
-            "{size} bytes are past the limit of 256 MiB for a block"
-        )));
+        return Err(Error::PastLimit { what: "a block of the file", limit: "256 MiB" });
     }
     Ok(())
 }
 
 pub(super) fn damaged(offset: u64, cause: &str) -> Error {
     Error::Damaged { offset, cause: cause.to_owned() }
+}
+
+/// Whether a check fails only because a power cut left zeros after its first `written` bytes.
+fn is_zeroed(rest: &mut dyn Read, stored: &[u8], right: &[u8], written: u64) -> io::Result<bool> {
+    let pairs = || stored.iter().zip(right);
+    let wrong_bits: u32 = pairs().map(|(stored, right)| (stored ^ right).count_ones()).sum();
+    // One wrong bit at the very end of a file is more likely to have been flipped.
+    let is_more_than_a_bit = wrong_bits > 1 || read_more(rest, 1, &mut Vec::new())?;
+    Ok(is_more_than_a_bit && pairs().zip(0..written).all(|((stored, right), _)| stored == right))
+}
+
+/// The offset from which a file of `size` bytes holds nothing but zeros.
+pub(super) fn zeros_from(source: &mut (impl Read + Seek), size: u64) -> io::Result<u64> {
+    let (mut end, mut chunk) = (size, Vec::new());
+    while end > 0 {
+        let start = source.seek(SeekFrom::Start(end.saturating_sub(8192)))?;
+        chunk.clear();
+        read_more(source, (end - start) as usize, &mut chunk)?;
+        if let Some(last) = chunk.iter().rposition(|&byte| byte != 0) {
+            return Ok(start + last as u64 + 1);
+        }
+        end = start;
+    }
+    Ok(0)
 }
 
 fn check(bytes: &[u8]) -> [u8; CHECK_BYTES] {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::StateHash;
+use crate::encoding::StateHash;
 
 /// A 256-bit chain over every command and state hash up to a tick. Prints as 64 hex digits.
 ///

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::MatchHash;
-use super::squeezed::Squeezed;
-use crate::{Asset, Pace, StateHash};
+use super::compressed::Compressed;
+use crate::encoding::StateHash;
+use crate::game::{Asset, Pace};
 
 /// The high bit and the line ends show a transfer that took the file for text.
 pub(crate) const MAGIC: &[u8; 12] = b"\x89reenact\r\n\x1a\n";
@@ -58,7 +59,7 @@ impl Build {
 }
 
 /// A desync that was noticed during the match.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Desync {
     /// Who disagreed, or reported a disagreement.
     pub peer: String,
@@ -66,15 +67,34 @@ pub struct Desync {
     pub earliest_tick: u32,
     /// The tick that the recorder was at.
     pub noticed_at: u32,
+    /// Whether `peer` only passed the news on: it had seen a desync with some other peer, and
+    /// none of its own states was seen to differ from ours.
+    pub relayed: bool,
+}
+
+/// The kind of block says whether it was relayed.
+#[derive(Serialize, Deserialize)]
+pub(super) struct DesyncBlock<'a> {
+    pub(super) peer: &'a str,
+    pub(super) earliest_tick: u32,
+    pub(super) noticed_at: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct UnrepeatableBlock<'a> {
+    pub(super) tick: u32,
+    /// After the first try, and after the second.
+    #[serde(borrow)]
+    pub(super) states: [Compressed<'a>; 2],
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct HeaderBlock<'a> {
     pub(super) header: Header,
     #[serde(borrow)]
-    pub(super) setup_shape: Squeezed<'a>,
+    pub(super) setup_shape: Compressed<'a>,
     #[serde(borrow)]
-    pub(super) setup: Squeezed<'a>,
+    pub(super) setup: Compressed<'a>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,7 +103,7 @@ pub(super) struct TicksBlock<'a> {
     pub(super) hashes: Vec<StateHash>,
     /// A [`CommandsEntry`] for each tick that has commands, one after the other.
     #[serde(borrow)]
-    pub(super) commands: Squeezed<'a>,
+    pub(super) commands: Compressed<'a>,
     pub(super) chain: MatchHash,
 }
 
@@ -99,7 +119,7 @@ pub(super) struct CommandsEntry<'a> {
 pub(super) struct StateBlock<'a> {
     pub(super) tick: u32,
     #[serde(borrow)]
-    pub(super) state: Squeezed<'a>,
+    pub(super) state: Compressed<'a>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,10 +2,10 @@
 
 mod block;
 mod chain;
+mod compressed;
 mod layout;
 mod replay;
 mod scan;
-mod squeezed;
 mod ticks;
 mod writer;
 
@@ -16,6 +16,6 @@ pub use self::layout::{Build, Desync, FORMAT_VERSION, Header};
 pub use self::replay::Replay;
 pub use self::scan::{Ending, Sizes};
 #[cfg(feature = "harness")]
-pub(crate) use self::ticks::read_commands;
+pub(crate) use self::ticks::{RecordedStep, read_commands};
 pub use self::ticks::{Tick, Ticks};
 pub(crate) use self::writer::Writer;

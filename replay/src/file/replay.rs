@@ -7,11 +7,16 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::block::{self, Block, MAX_BLOCK_BYTES};
-use super::layout::StateBlock;
+use super::compressed::Compressed;
+use super::layout::{StateBlock, UnrepeatableBlock};
 use super::scan::Contents;
 use super::{Desync, Ending, Header, MatchHash, Sizes, Ticks};
+#[cfg(feature = "harness")]
+use super::{RecordedStep, Tick};
 use crate::encoding::Shape;
-use crate::{Error, Packed, Result, StateHash};
+use crate::encoding::{Packed, StateHash};
+use crate::error::{Error, Result};
+use crate::game::Outcome;
 
 trait Source: Read + Seek + Send {}
 
@@ -30,6 +35,10 @@ pub struct Replay {
 
 impl Replay {
     /// Opens a file. One that is cut short opens up to its last whole block; damage is an error.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`], [`Error::NotAReplay`] or [`Error::Damaged`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::salvage(File::open(path)?)?.undamaged()
     }
@@ -43,8 +52,10 @@ impl Replay {
     pub fn salvage(mut source: impl Read + Seek + Send + 'static) -> Result<Self> {
         // A match may still be writing to the file, so its size is fixed here.
         let size = source.seek(SeekFrom::End(0))?;
+        let zeros_from = block::zeros_from(&mut source, size)?;
         source.rewind()?;
-        let contents = Contents::scan(&mut BufReader::new((&mut source).take(size)), size)?;
+        let mut reader = BufReader::new((&mut source).take(size));
+        let contents = Contents::scan(&mut reader, size, zeros_from)?;
         Ok(Self {
             contents: Arc::new(contents),
             other_setup: None,
@@ -100,6 +111,34 @@ impl Replay {
         &self.contents.desyncs
     }
 
+    /// The first tick that a rollback game played twice, from the same state and with the same
+    /// commands, and with two results.
+    pub fn unrepeatable_tick(&self) -> Option<u32> {
+        self.contents.unrepeatable.map(|(tick, _)| tick)
+    }
+
+    /// The states after the first and the second try of [`Replay::unrepeatable_tick`].
+    pub fn unrepeatable_states(&self) -> Result<Option<[Packed; 2]>> {
+        let Some((_, offset)) = self.contents.unrepeatable else { return Ok(None) };
+        let block = self.block_at(offset)?;
+        let UnrepeatableBlock { states: [first, second], .. } = block.parse()?;
+        Ok(Some([self.unpack_state(&block, first)?, self.unpack_state(&block, second)?]))
+    }
+
+    /// How many ticks a rollback game had played past [`Replay::last_tick`] when it finished the
+    /// recording. They were never confirmed, so the file lacks them.
+    pub fn unconfirmed_ticks(&self) -> u32 {
+        self.contents.unconfirmed_ticks
+    }
+
+    /// The outcome that the file stores, if that is of its last tick.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        match self.ending() {
+            Ending::Complete { outcome } if self.unconfirmed_ticks() == 0 => outcome.as_ref(),
+            _ => None,
+        }
+    }
+
     /// The bytes that each part takes.
     pub fn sizes(&self) -> Sizes {
         self.contents.sizes
@@ -144,8 +183,7 @@ impl Replay {
         let Some(offset) = self.contents.state_blocks.get(&tick) else { return Ok(None) };
         let block = self.block_at(*offset)?;
         let StateBlock { state, .. } = block.parse()?;
-        let bytes = state.open(&block, MAX_BLOCK_BYTES)?.into_owned();
-        let state = Packed { root: "state", shape: self.contents.state_shape.clone(), bytes };
+        let state = self.unpack_state(&block, state)?;
         if state.hash() != self.hash_at(tick)? {
             return Err(block.damaged(&format!("its state does not have the hash of tick {tick}")));
         }
@@ -163,17 +201,56 @@ impl Replay {
         if !self.header().restored {
             return Ok(None);
         }
-        let cut =
-            || Error::Invalid("the file stops before the saved state that it starts from".into());
-        self.stored_state(self.start_tick())?.ok_or_else(cut).map(Some)
+        self.stored_state(self.start_tick())?.ok_or(Error::NoStartState).map(Some)
+    }
+
+    /// The last tick that has commands, which is past the last hash if it panicked.
+    #[cfg(feature = "harness")]
+    pub(crate) fn final_tick(&self) -> u32 {
+        match self.ending() {
+            Ending::Unfinished { tick, .. } => *tick,
+            _ => self.last_tick(),
+        }
+    }
+
+    /// The commands of each tick after `tick` through [`Replay::final_tick`], with its hash.
+    #[cfg(feature = "harness")]
+    pub(crate) fn steps_after(
+        &self,
+        tick: u32,
+    ) -> impl Iterator<Item = Result<RecordedStep>> + use<> {
+        let fatal = match self.ending() {
+            Ending::Unfinished { tick: fatal, commands, .. } if *fatal > tick => {
+                Some(Ok(RecordedStep {
+                    tick: *fatal,
+                    commands: commands.clone(),
+                    refusals: None,
+                    hash: None,
+                }))
+            }
+            _ => None,
+        };
+        let step = |Tick { number, commands, refusals, hash }| RecordedStep {
+            tick: number,
+            commands,
+            refusals,
+            hash: Some(hash),
+        };
+        self.ticks_after(tick).map(move |tick| tick.map(step)).chain(fatal)
+    }
+
+    pub(crate) fn require_game(&self, name: &str) -> Result<()> {
+        let recorded = &self.header().game;
+        if recorded != name {
+            return Err(Error::WrongGame { recorded: recorded.clone(), expected: name.to_owned() });
+        }
+        Ok(())
     }
 
     pub(crate) fn require_tick(&self, tick: u32) -> Result<()> {
         let (first, last) = (self.start_tick(), self.last_tick());
         if !(first..=last).contains(&tick) {
-            return Err(Error::Invalid(format!(
-                "it has ticks {first} to {last}, so no tick {tick}"
-            )));
+            return Err(Error::NoSuchTick { tick, first, last });
         }
         Ok(())
     }
@@ -182,10 +259,15 @@ impl Replay {
         &self.contents.command_shape
     }
 
+    fn unpack_state(&self, block: &Block, state: Compressed<'_>) -> Result<Packed> {
+        let bytes = state.open(block, MAX_BLOCK_BYTES)?.into_owned();
+        Ok(Packed { root: "state", shape: self.contents.state_shape.clone(), bytes })
+    }
+
     pub(super) fn block_at(&self, offset: u64) -> Result<Block> {
         let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
         source.seek(SeekFrom::Start(offset))?;
-        let block = Block::read(&mut *source, offset)?;
+        let block = Block::read(&mut *source, offset, u64::MAX)?;
         block.ok_or_else(|| block::damaged(offset, "the file has shrunk since it was opened"))
     }
 }

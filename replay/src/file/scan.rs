@@ -7,13 +7,16 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::block::{self, Block, Kind, MAX_BLOCK_BYTES};
+use super::compressed::Compressed;
 use super::layout::{
-    EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock, TicksBlock, UnfinishedBlock,
+    DesyncBlock, EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock, TicksBlock,
+    UnfinishedBlock, UnrepeatableBlock,
 };
-use super::squeezed::Squeezed;
 use super::{Desync, FORMAT_VERSION, Header, MatchHash, ticks};
+use crate::encoding::Packed;
 use crate::encoding::Shape;
-use crate::{Error, Outcome, Packed, Result};
+use crate::error::{Error, Result};
+use crate::game::Outcome;
 
 /// Noting every block would cost a turn-based game an entry a tick.
 const TICKS_PER_INDEX_ENTRY: u32 = 1024;
@@ -35,7 +38,7 @@ pub enum Ending {
         /// Ticks after this one were a rollback game's predictions.
         confirmed_tick: u32,
     },
-    /// The file just stops, as after a kill or a full disk.
+    /// The file just stops, as after a kill or a full disk, or ends in zeros, as after a power cut.
     CutShort,
     /// A block fails its checks. Only [`Replay::salvage`](super::Replay::salvage) gives this.
     Damaged {
@@ -77,15 +80,18 @@ pub(super) struct Contents {
     pub(super) tick_blocks: BTreeMap<u32, u64>,
     pub(super) state_blocks: BTreeMap<u32, u64>,
     pub(super) desyncs: Vec<Desync>,
+    /// The tick, and the offset of its block.
+    pub(super) unrepeatable: Option<(u32, u64)>,
+    pub(super) unconfirmed_ticks: u32,
     pub(super) sizes: Sizes,
 }
 
 impl Contents {
     /// Damage past the header is an ending rather than an error.
-    pub(super) fn scan(source: &mut dyn Read, file_size: u64) -> Result<Self> {
-        let mut contents = Self::read_header(source)?;
+    pub(super) fn scan(source: &mut dyn Read, file_size: u64, zeros_from: u64) -> Result<Self> {
+        let mut contents = Self::read_header(source, zeros_from)?;
         let mut offset = contents.sizes.header;
-        match contents.read_blocks(source, &mut offset, file_size) {
+        match contents.read_blocks(source, &mut offset, file_size, zeros_from) {
             Err(Error::Damaged { offset, cause }) => {
                 contents.ending = Ending::Damaged { offset, cause }
             }
@@ -95,13 +101,16 @@ impl Contents {
         Ok(contents)
     }
 
-    fn read_header(source: &mut dyn Read) -> Result<Self> {
+    fn read_header(source: &mut dyn Read, zeros_from: u64) -> Result<Self> {
         let refuse = |cause: &str| Error::NotAReplay(cause.to_owned());
         let cut = || refuse("the file stops inside its header, so it holds nothing to read");
         let mut start = Vec::new();
         let whole = block::read_more(source, MAGIC.len() + 2, &mut start)?;
         if start.is_empty() {
             return Err(refuse("not a replay: the file is empty"));
+        }
+        if zeros_from == 0 {
+            return Err(refuse("the file holds only zeros, as it may after a power cut"));
         }
         if start.iter().zip(MAGIC).any(|(byte, expected)| byte != expected) {
             return Err(refuse("not a replay: it does not start with reenact's magic number"));
@@ -116,7 +125,7 @@ impl Contents {
                  it is damaged, or needs a newer reenact"
             )));
         }
-        let first_block = Block::read(source, start.len() as u64);
+        let first_block = Block::read(source, start.len() as u64, zeros_from);
         let contents =
             first_block.and_then(|block| Self::new(format_version, &block.ok_or_else(cut)?));
         contents.map_err(|error| match error {
@@ -142,6 +151,8 @@ impl Contents {
             tick_blocks: BTreeMap::new(),
             state_blocks: BTreeMap::new(),
             desyncs: Vec::new(),
+            unrepeatable: None,
+            unconfirmed_ticks: 0,
             sizes: Sizes { header: block.offset + block.size(), ..Sizes::default() },
             header,
         })
@@ -152,9 +163,10 @@ impl Contents {
         source: &mut dyn Read,
         offset: &mut u64,
         file_size: u64,
+        zeros_from: u64,
     ) -> Result<()> {
         while matches!(self.ending, Ending::CutShort) {
-            let Some(block) = Block::read(source, *offset)? else { return Ok(()) };
+            let Some(block) = Block::read(source, *offset, zeros_from)? else { return Ok(()) };
             self.take(&block)?;
             *offset += block.size();
         }
@@ -183,8 +195,22 @@ impl Contents {
                 self.state_blocks.entry(tick).or_insert(block.offset);
                 &mut self.sizes.states
             }
-            Kind::DESYNC => {
-                self.desyncs.push(block.parse()?);
+            Kind::DESYNC | Kind::RELAYED_DESYNC => {
+                let DesyncBlock { peer, earliest_tick, noticed_at } = block.parse()?;
+                let (peer, relayed) = (peer.to_owned(), block.kind == Kind::RELAYED_DESYNC);
+                self.desyncs.push(Desync { peer, earliest_tick, noticed_at, relayed });
+                &mut self.sizes.other
+            }
+            Kind::UNREPEATABLE => {
+                let UnrepeatableBlock { tick, .. } = block.parse()?;
+                if tick <= self.header.start_tick {
+                    return Err(block.damaged("it is about a tick from before the recording"));
+                }
+                self.unrepeatable.get_or_insert((tick, block.offset));
+                &mut self.sizes.states
+            }
+            Kind::UNCONFIRMED => {
+                self.unconfirmed_ticks = block.parse()?;
                 &mut self.sizes.other
             }
             Kind::UNFINISHED | Kind::END => {
@@ -253,6 +279,6 @@ impl Contents {
     }
 }
 
-fn read_shape(block: &Block, stored: Squeezed<'_>) -> Result<Arc<Shape>> {
+fn read_shape(block: &Block, stored: Compressed<'_>) -> Result<Arc<Shape>> {
     block.parse_part(&stored.open(block, MAX_SHAPE_BYTES)?)
 }

@@ -8,7 +8,8 @@ use super::Replay;
 use super::block::{Block, Kind, MAX_BLOCK_BYTES};
 use super::layout::{CommandsEntry, TicksBlock};
 use crate::encoding::Shape;
-use crate::{Packed, Result, StateHash, Value};
+use crate::encoding::{Packed, StateHash, Value};
+use crate::error::Result;
 
 /// One recorded step.
 #[derive(Clone, Debug)]
@@ -21,6 +22,16 @@ pub struct Tick {
     pub refusals: Option<u32>,
     /// The hash of the state after the step.
     pub hash: StateHash,
+}
+
+/// A [`Tick`], or the step that a recording died in, which has no hash.
+#[cfg(feature = "harness")]
+pub(crate) struct RecordedStep {
+    pub(crate) tick: u32,
+    pub(crate) commands: Option<Packed>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `update` reads it"))]
+    pub(crate) refusals: Option<u32>,
+    pub(crate) hash: Option<StateHash>,
 }
 
 impl Tick {

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::block::{self, Kind};
+use super::compressed::Compressed;
 use super::layout::{
-    CommandsEntry, EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock, TicksBlock,
-    UnfinishedBlock,
+    CommandsEntry, DesyncBlock, EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock,
+    TicksBlock, UnfinishedBlock, UnrepeatableBlock,
 };
-use super::squeezed::Squeezed;
 use super::{Desync, FORMAT_VERSION, Header, MatchHash};
 use crate::encoding::Shape;
-use crate::{Error, Outcome, Pace, Packed, Result, StateHash};
+use crate::encoding::{Packed, StateHash};
+use crate::error::{Error, Result};
+use crate::game::{Outcome, Pace};
 
 /// A block closes early once its commands pass this.
 const COMMAND_BYTES_PER_BLOCK: usize = 1 << 20;
@@ -46,7 +48,7 @@ impl Writer {
             state_shape: None,
         };
         let shape = shape_bytes(&setup.shape)?;
-        let (setup_shape, setup) = (Squeezed::new(&shape)?, Squeezed::new(&setup.bytes)?);
+        let (setup_shape, setup) = (Compressed::new(&shape)?, Compressed::new(&setup.bytes)?);
         block::write(&mut writer.out, Kind::HEADER, &HeaderBlock { header, setup_shape, setup })?;
         Ok(writer)
     }
@@ -88,7 +90,7 @@ impl Writer {
         let ticks = TicksBlock {
             first_tick: self.tick - (self.open_hashes.len() as u32 - 1),
             hashes: std::mem::take(&mut self.open_hashes),
-            commands: Squeezed::new(&commands)?,
+            commands: Compressed::new(&commands)?,
             chain: self.chain,
         };
         block::write(&mut self.out, Kind::TICKS, &ticks)
@@ -98,13 +100,32 @@ impl Writer {
     pub(crate) fn state(&mut self, tick: u32, state: &Packed) -> Result<()> {
         self.close_ticks()?;
         self.shape(Kind::STATE_SHAPE, &state.shape)?;
-        let state = Squeezed::new(&state.bytes)?;
+        let state = Compressed::new(&state.bytes)?;
         block::write(&mut self.out, Kind::STATE, &StateBlock { tick, state })
     }
 
     pub(crate) fn desync(&mut self, desync: &Desync) -> Result<()> {
         self.close_ticks()?;
-        block::write(&mut self.out, Kind::DESYNC, desync)
+        let Desync { ref peer, earliest_tick, noticed_at, relayed } = *desync;
+        let kind = if relayed { Kind::RELAYED_DESYNC } else { Kind::DESYNC };
+        block::write(&mut self.out, kind, &DesyncBlock { peer, earliest_tick, noticed_at })
+    }
+
+    /// Stores the two results of one tick. The second's shape covers the first.
+    pub(crate) fn unrepeatable(
+        &mut self,
+        tick: u32,
+        first: &Packed,
+        second: &Packed,
+    ) -> Result<()> {
+        self.shape(Kind::STATE_SHAPE, &second.shape)?;
+        let states = [Compressed::new(&first.bytes)?, Compressed::new(&second.bytes)?];
+        block::write(&mut self.out, Kind::UNREPEATABLE, &UnrepeatableBlock { tick, states })
+    }
+
+    pub(crate) fn unconfirmed(&mut self, ticks: u32) -> Result<()> {
+        self.close_ticks()?;
+        block::write(&mut self.out, Kind::UNCONFIRMED, &ticks)
     }
 
     /// Ends the file with the commands of a step that never returned.
@@ -136,7 +157,7 @@ impl Writer {
             _ => &mut self.state_shape,
         };
         if written.as_ref() != Some(shape) {
-            block::write(&mut self.out, kind, &Squeezed::new(&shape_bytes(shape)?)?)?;
+            block::write(&mut self.out, kind, &Compressed::new(&shape_bytes(shape)?)?)?;
             *written = Some(shape.clone());
         }
         Ok(())
@@ -146,8 +167,8 @@ impl Writer {
 fn shape_bytes(shape: &Shape) -> Result<Vec<u8>> {
     let bytes = block::to_bytes(shape);
     if bytes.len() > MAX_SHAPE_BYTES {
-        let advice = "a value's shape is past the limit of 16 MiB; use `Vec` for very long arrays";
-        return Err(Error::Invalid(advice.to_owned()));
+        let limit = "16 MiB; use `Vec` for very long arrays";
+        return Err(Error::PastLimit { what: "a value's shape", limit });
     }
     Ok(bytes)
 }

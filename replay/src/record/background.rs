@@ -2,42 +2,60 @@
 
 use std::borrow::Borrow;
 use std::io::Write;
+use std::marker::PhantomData;
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use super::recorder::{begun_twice, not_begun, pack_commands};
-use super::{Recorded, Recorder};
-use crate::encoding::Packer;
-use crate::{Error, Game, Outcome, Pace, Packed, Result, Step};
+use super::recorder::{pack_commands, run_step};
+use super::recording::StepResult;
+use super::{Recorded, Recorder, RollbackRecorder};
+use crate::encoding::{Packed, Packer};
+use crate::error::{Error, Result};
+use crate::game::{Game, Outcome, Pace};
 
 /// Waking the thread costs as much as cloning a large state, so it is handed several ticks at once.
 const BATCH_TICKS: u32 = 4;
 /// One batch is being filled, one is queued and one is being recorded.
 const BATCHES: u32 = 3;
 
-struct Job<S> {
-    commands: Result<Option<Packed>>,
-    refusals: Option<u32>,
-    state: S,
+/// Marks a [`BackgroundRecorder`] whose ticks are final as soon as they are played.
+pub enum Lockstep {}
+
+/// Marks a [`BackgroundRecorder`] that holds ticks back, as a [`RollbackRecorder`] does.
+pub enum Rollback {}
+
+/// A [`Recorder`] or a [`RollbackRecorder`] that costs the game's thread one clone of the state a
+/// tick.
+///
+/// It writes the same bytes and keeps the same promises. When the queue is full the game waits,
+/// and an error is returned by a later call than the one that caused it.
+pub struct BackgroundRecorder<G: Game, W: Write, Mode = Lockstep>(Queue<G, W>, PhantomData<Mode>);
+
+/// The tick of a prediction, and a step's commands.
+type Begun = (Option<u32>, Result<Option<Packed>>);
+
+enum Job<S> {
+    Step(Begun, S, StepResult),
+    Confirm(u32),
+    ReportDesync(String, u32),
 }
 
-struct Worker<S> {
+struct Queue<G: Game, W: Write> {
+    shared: Arc<Shared<G, W>>,
+    /// `None` for slow games, where the queued ticks are more than a kill may cost.
+    thread: Option<Thread<G::State>>,
+    commands: Packer,
+    stepping: Option<Begun>,
+}
+
+struct Thread<S> {
     batch: Vec<Job<S>>,
     batch_ticks: usize,
-    queue: SyncSender<Vec<Job<S>>>,
+    batches: SyncSender<Vec<Job<S>>>,
     /// Copies that have been recorded. Reusing them keeps the allocator off the kernel.
     spent: Receiver<S>,
-    thread: JoinHandle<()>,
-}
-
-impl<S> Worker<S> {
-    fn hand_over(&mut self) -> Result<()> {
-        if self.batch.is_empty() {
-            return Ok(());
-        }
-        self.queue.send(std::mem::take(&mut self.batch)).map_err(|_| thread_died())
-    }
+    handle: JoinHandle<()>,
 }
 
 struct Shared<G: Game, W: Write> {
@@ -46,20 +64,12 @@ struct Shared<G: Game, W: Write> {
     error: Mutex<Option<Error>>,
 }
 
-/// A [`Recorder`] that costs the game's thread one clone of the state a tick.
-///
-/// It writes the same bytes and keeps the same promises. When the queue is full the game waits,
-/// and an error is returned by a later call than the one that caused it.
-pub struct BackgroundRecorder<G: Game, W: Write> {
-    shared: Arc<Shared<G, W>>,
-    /// `None` for slow games, where the queued ticks are more than a kill may cost.
-    worker: Option<Worker<G::State>>,
-    commands: Packer,
-    stepping: Option<Result<Option<Packed>>>,
-}
-
 impl<G: Game<State: Clone + Send>, W: Write + Send + 'static> Recorder<G, W> {
     /// Moves encoding, hashing and writing to a new thread.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if the thread cannot be started.
     pub fn in_background(mut self) -> Result<BackgroundRecorder<G, W>> {
         let commands = std::mem::replace(&mut self.commands, Packer::new("commands"));
         let shared = Arc::new(Shared { recorder: Mutex::new(self), error: Mutex::new(None) });
@@ -68,37 +78,31 @@ impl<G: Game<State: Clone + Send>, W: Write + Send + 'static> Recorder<G, W> {
             Pace::TicksPerSecond(rate) => (rate / 2 / BATCHES).min(BATCH_TICKS) as usize,
             Pace::Turns => 0,
         };
-        let mut worker = None;
+        let mut thread = None;
         if batch_ticks > 0 {
-            let ((queue, queued), (give_back, spent)) = (sync_channel(1), channel());
+            let ((batches, queued), (give_back, spent)) = (sync_channel(1), channel());
             let shared = shared.clone();
-            let thread = thread::Builder::new().name("reenact recorder".to_owned());
-            let thread = thread.spawn(move || shared.work(&queued, &give_back))?;
-            worker = Some(Worker { batch: Vec::new(), batch_ticks, queue, spent, thread });
+            let handle = thread::Builder::new().name("reenact recorder".to_owned());
+            let handle = handle.spawn(move || shared.work(&queued, &give_back))?;
+            thread = Some(Thread { batch: Vec::new(), batch_ticks, batches, spent, handle });
         }
-        Ok(BackgroundRecorder { shared, worker, commands, stepping: None })
+        Ok(BackgroundRecorder(Queue { shared, thread, commands, stepping: None }, PhantomData))
     }
 }
 
-impl<G: Game, W: Write> Shared<G, W> {
-    fn work(&self, batches: &Receiver<Vec<Job<G::State>>>, give_back: &Sender<G::State>) {
-        for job in batches.iter().flatten() {
-            // Once the match has ended, nobody wants it back.
-            let _ = give_back.send(self.record(job));
-        }
-    }
-
-    fn record(&self, job: Job<G::State>) -> G::State {
-        let mut recorder = lock(&self.recorder);
-        let begun = recorder.begin(job.commands);
-        if let Err(error) = begun.and(recorder.end_with(&job.state, job.refusals)) {
-            lock(&self.error).get_or_insert(error);
-        }
-        job.state
+impl<G: Game<State: Clone + Send>, W: Write + Send + 'static> RollbackRecorder<G, W> {
+    /// As [`Recorder::in_background`].
+    pub fn in_background(self) -> Result<BackgroundRecorder<G, W, Rollback>> {
+        self.0.in_background().map(BackgroundRecorder::with_rollback)
     }
 }
 
 impl<G: Game<State: Clone>, W: Write> BackgroundRecorder<G, W> {
+    /// As [`Recorder::with_rollback`].
+    pub fn with_rollback(self) -> BackgroundRecorder<G, W, Rollback> {
+        BackgroundRecorder(self.0, PhantomData)
+    }
+
     /// As [`Recorder::step`].
     pub fn step(
         &mut self,
@@ -106,87 +110,177 @@ impl<G: Game<State: Clone>, W: Write> BackgroundRecorder<G, W> {
         commands: &[G::Command],
         events: &mut Vec<G::Event>,
     ) -> Result<()> {
-        self.before_step(commands);
-        let mut step = Step::new(events);
-        game.step(commands, &mut step);
-        self.end_with(game.state().borrow(), Some(step.refusals()))
+        self.0.step(None, game, commands, events)
     }
 
     /// As [`Recorder::before_step`].
     pub fn before_step(&mut self, commands: &[G::Command]) {
-        self.stepping = Some(match self.stepping {
-            None => pack_commands::<G>(&mut self.commands, commands),
-            Some(_) => Err(begun_twice()),
+        self.0.begin(None, commands);
+    }
+}
+
+impl<G: Game<State: Clone>, W: Write> BackgroundRecorder<G, W, Rollback> {
+    /// As [`RollbackRecorder::step`].
+    pub fn step(
+        &mut self,
+        tick: u32,
+        game: &mut G,
+        commands: &[G::Command],
+        events: &mut Vec<G::Event>,
+    ) -> Result<()> {
+        self.0.step(Some(tick), game, commands, events)
+    }
+
+    /// As [`RollbackRecorder::before_step`].
+    pub fn before_step(&mut self, tick: u32, commands: &[G::Command]) {
+        self.0.begin(Some(tick), commands);
+    }
+
+    /// As [`RollbackRecorder::confirm`].
+    pub fn confirm(&mut self, tick: u32) -> Result<()> {
+        self.0.push(Job::Confirm(tick))
+    }
+
+    /// As [`RollbackRecorder::report_desync`].
+    pub fn report_desync(&mut self, peer: &str, tick: u32) -> Result<()> {
+        self.0.push(Job::ReportDesync(peer.to_owned(), tick))
+    }
+}
+
+impl<G: Game<State: Clone>, W: Write, Mode> BackgroundRecorder<G, W, Mode> {
+    /// As [`Recorder::after_step`].
+    pub fn after_step(&mut self, state: &G::State) -> Result<()> {
+        self.0.end(state, StepResult::default())
+    }
+}
+
+impl<G: Game, W: Write, Mode> BackgroundRecorder<G, W, Mode> {
+    /// The recorder underneath, for checksums and desyncs. It may be a few ticks behind, and
+    /// records nothing while the guard is held.
+    pub fn lock(&mut self) -> MutexGuard<'_, Recorder<G, W>> {
+        // So that a game which has paused still sees its last ticks. `finish` reports a failure.
+        let _ = self.0.thread.as_mut().map(Thread::hand_over);
+        lock(&self.0.shared.recorder)
+    }
+
+    /// Waits for the queued ticks, and ends the file as [`Recorder::finish`] does.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Recorder::finish`], or [`Error::RecorderPanicked`].
+    pub fn finish(mut self, outcome: Option<Outcome>) -> Result<Recorded<W>> {
+        self.0.catch_up()?;
+        let shared = self.0.shared.clone();
+        drop(self);
+        let shared = Arc::into_inner(shared).expect("the thread has ended");
+        let unreported = lock(&shared.error).take();
+        let recorder = shared.recorder.into_inner().map_err(|_| Error::RecorderPanicked)?;
+        unreported.map_or(recorder.finish(outcome), Err)
+    }
+}
+
+impl<G: Game<State: Clone>, W: Write> Queue<G, W> {
+    fn step(
+        &mut self,
+        tick: Option<u32>,
+        game: &mut G,
+        commands: &[G::Command],
+        events: &mut Vec<G::Event>,
+    ) -> Result<()> {
+        self.begin(tick, commands);
+        let result = run_step(game, commands, events, tick.is_some());
+        self.end(game.state().borrow(), result)
+    }
+
+    fn begin(&mut self, tick: Option<u32>, commands: &[G::Command]) {
+        self.stepping = Some(match (&self.stepping, tick) {
+            (Some(_), None) => (tick, Err(Error::StepBegunTwice)),
+            _ => (tick, pack_commands::<G>(&mut self.commands, commands)),
         });
     }
 
-    /// As [`Recorder::after_step`].
-    pub fn after_step(&mut self, state: &G::State) -> Result<()> {
-        self.end_with(state, None)
-    }
-
-    fn end_with(&mut self, state: &G::State, refusals: Option<u32>) -> Result<()> {
-        let commands = self.stepping.take().unwrap_or_else(|| Err(not_begun()));
-        let state = match self.worker.as_ref().and_then(|worker| worker.spent.try_recv().ok()) {
+    fn end(&mut self, state: &G::State, result: StepResult) -> Result<()> {
+        let begun = self.stepping.take().unwrap_or((None, Err(Error::StepNotBegun)));
+        let copy = match self.thread.as_ref().and_then(|thread| thread.spent.try_recv().ok()) {
             Some(mut copy) => {
                 copy.clone_from(state);
                 copy
             }
             None => state.clone(),
         };
-        let job = Job { commands, refusals, state };
-        match &mut self.worker {
-            Some(worker) => {
-                worker.batch.push(job);
-                if worker.batch.len() == worker.batch_ticks {
-                    worker.hand_over()?;
+        self.push(Job::Step(begun, copy, result))
+    }
+}
+
+impl<G: Game, W: Write> Queue<G, W> {
+    fn push(&mut self, job: Job<G::State>) -> Result<()> {
+        match &mut self.thread {
+            Some(thread) => {
+                thread.batch.push(job);
+                let steps = thread.batch.iter().filter(|job| matches!(job, Job::Step(..))).count();
+                // A game that waits for its peers confirms ticks and plays none.
+                if steps == thread.batch_ticks || thread.batch.len() >= 4 * thread.batch_ticks {
+                    thread.hand_over()?;
                 }
             }
-            None => drop(self.shared.record(job)),
+            None => drop(self.shared.run(job)),
         }
         lock(&self.shared.error).take().map_or(Ok(()), Err)
     }
-}
-
-impl<G: Game, W: Write> BackgroundRecorder<G, W> {
-    /// The recorder underneath, for checksums and desyncs. It may be a few ticks behind, and
-    /// records nothing while the guard is held.
-    pub fn lock(&mut self) -> MutexGuard<'_, Recorder<G, W>> {
-        // So that a game which has paused still sees its last ticks. `finish` reports a failure.
-        let _ = self.worker.as_mut().map(Worker::hand_over);
-        lock(&self.shared.recorder)
-    }
-
-    /// Waits for the queued ticks, and ends the file as [`Recorder::finish`] does.
-    pub fn finish(mut self, outcome: Option<Outcome>) -> Result<Recorded<W>> {
-        self.catch_up()?;
-        let shared = self.shared.clone();
-        drop(self);
-        let shared = Arc::into_inner(shared).expect("the thread has ended");
-        shared.recorder.into_inner().map_err(|_| thread_died())?.finish(outcome)
-    }
 
     fn catch_up(&mut self) -> Result<()> {
-        if let Some(mut worker) = self.worker.take() {
-            worker.hand_over()?;
-            drop(worker.queue);
-            worker.thread.join().map_err(|_| thread_died())?;
+        if let Some(mut thread) = self.thread.take() {
+            thread.hand_over()?;
+            drop(thread.batches);
+            thread.handle.join().map_err(|_| Error::RecorderPanicked)?;
         }
-        self.stepping.take().map_or(Ok(()), |commands| self.lock().begin(commands))
+        let Some((tick, commands)) = self.stepping.take() else { return Ok(()) };
+        lock(&self.shared.recorder).recording.begin(tick, commands)
     }
 }
 
-impl<G: Game, W: Write> Drop for BackgroundRecorder<G, W> {
+impl<G: Game, W: Write> Drop for Queue<G, W> {
     fn drop(&mut self) {
         // Nobody is left to tell. `finish` is the way to see this error.
         let _ = self.catch_up();
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl<S> Thread<S> {
+    fn hand_over(&mut self) -> Result<()> {
+        if self.batch.is_empty() {
+            return Ok(());
+        }
+        self.batches.send(std::mem::take(&mut self.batch)).map_err(|_| Error::RecorderPanicked)
+    }
 }
 
-fn thread_died() -> Error {
-    Error::Invalid("the recorder's thread panicked".to_owned())
+impl<G: Game, W: Write> Shared<G, W> {
+    fn work(&self, batches: &Receiver<Vec<Job<G::State>>>, give_back: &Sender<G::State>) {
+        for copy in batches.iter().flatten().filter_map(|job| self.run(job)) {
+            // Once the match has ended, nobody wants it back.
+            let _ = give_back.send(copy);
+        }
+    }
+
+    /// Gives back the job's copy of the state.
+    fn run(&self, job: Job<G::State>) -> Option<G::State> {
+        let mut recorder = lock(&self.recorder);
+        let (done, copy) = match job {
+            Job::Step((tick, commands), state, result) => {
+                let begun = recorder.recording.begin(tick, commands);
+                (recorder.end_begun(begun, &state, result).map(drop), Some(state))
+            }
+            Job::Confirm(tick) => (recorder.recording.confirm(tick), None),
+            Job::ReportDesync(peer, tick) => (recorder.recording.report_desync(&peer, tick), None),
+        };
+        if let Err(error) = done {
+            lock(&self.error).get_or_insert(error);
+        }
+        copy
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,14 +1,22 @@
 //! Recording a match from inside a game's own loop.
+//!
+//! [`Recording`] is the one state machine. The public recorders give it a game's types, tick
+//! numbers for rollback, a thread of its own, or both of the last two.
 
 mod background;
 mod options;
 mod peers;
+mod predictions;
 mod recent;
 mod recorder;
+mod recording;
 mod rollback;
 
-pub use self::background::BackgroundRecorder;
+pub use self::background::{BackgroundRecorder, Lockstep, Rollback};
 pub use self::options::RecordOptions;
 pub use self::peers::Checksum;
-pub use self::recorder::{Recorded, Recorder};
+pub use self::recorder::Recorder;
+pub use self::recording::Recorded;
+#[cfg(feature = "harness")]
+pub(crate) use self::recording::{Origin, Recording, StateSource, StepResult};
 pub use self::rollback::RollbackRecorder;

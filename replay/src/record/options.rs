@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use super::Recorder;
-use crate::{Game, Result};
+use crate::error::Result;
+use crate::game::Game;
 
 /// Settings for a [`Recorder`], where the defaults of [`Recorder::start`] will not do.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +25,7 @@ impl RecordOptions {
 
     /// For recording an old replay's match again: the same labels and the same start.
     #[cfg(feature = "harness")]
-    pub(crate) fn like(header: &crate::Header) -> Self {
+    pub(crate) fn like(header: &crate::file::Header) -> Self {
         let restored_at = header.restored.then_some(header.start_tick);
         Self { labels: header.labels.clone(), restored_at, ..Self::new().recent_states(0, 0) }
     }
@@ -57,6 +58,10 @@ impl RecordOptions {
     }
 
     /// Starts recording `game`, which was made from `setup`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Recorder::start`].
     pub fn start<G: Game, W: Write>(
         self,
         sink: W,

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use crate::StateHash;
+use crate::encoding::StateHash;
 
 /// A message about an older tick is dropped; any newer one covers its ticks.
 const HISTORY_TICKS: usize = 1 << 14;
@@ -55,7 +55,10 @@ struct Peer {
     offset: Option<u64>,
     agreed_tick: Option<u32>,
     waiting: BTreeMap<u32, Checksum>,
+    /// Its states were seen to differ from ours.
     desynced: bool,
+    /// The earliest tick of a desync that it has passed on.
+    relayed_since: Option<u32>,
 }
 
 /// Our sums at the latest ticks.
@@ -81,8 +84,13 @@ pub(super) struct Peers {
     desync_since: Option<u32>,
 }
 
-/// A peer's name, and the earliest tick that can be the first bad one.
-pub(super) type Mismatch = (String, u32);
+/// News of a desync.
+pub(super) struct Mismatch {
+    pub(super) peer: String,
+    /// The earliest tick that can be the first bad one.
+    pub(super) since: u32,
+    pub(super) relayed: bool,
+}
 
 impl Peers {
     pub(super) fn new(start_tick: u32, hash: StateHash) -> Self {
@@ -124,7 +132,7 @@ impl Peers {
         let peers = self.peers.iter_mut();
         let mismatches = peers.filter_map(|(name, peer)| {
             let theirs = peer.waiting.remove(&ours.tick)?;
-            Some((name.clone(), peer.compare(&theirs, ours)?))
+            peer.compare(name, &theirs, ours)
         });
         mismatches.collect()
     }
@@ -146,13 +154,13 @@ impl Peers {
             peer.waiting.insert(theirs.tick, theirs);
             return None;
         }
-        peer.compare(&theirs, &self.ours).map(|since| (name.to_owned(), since))
+        peer.compare(name, &theirs, &self.ours)
     }
 }
 
 impl Peer {
-    /// The earliest tick that can be bad, the first time that this peer shows or reports a desync.
-    fn compare(&mut self, theirs: &Checksum, ours: &Sums) -> Option<u32> {
+    /// The news, the first time that this peer shows a desync and when it reports an earlier one.
+    fn compare(&mut self, name: &str, theirs: &Checksum, ours: &Sums) -> Option<Mismatch> {
         if self.desynced {
             return None;
         }
@@ -173,10 +181,13 @@ impl Peer {
                 let agreed = self.agreed_tick.filter(|&agreed| agreed < theirs.tick);
                 let first_unchecked = agreed.map_or(first_shared, |agreed| agreed + 1);
                 since = Some(since.map_or(first_unchecked, |since| since.min(first_unchecked)));
+                self.desynced = true;
             }
         }
-        self.desynced = since.is_some();
-        since
+        let is_news = |since: &u32| self.relayed_since.is_none_or(|known| *since < known);
+        let since = since.filter(|since| self.desynced || is_news(since))?;
+        self.relayed_since = Some(since);
+        Some(Mismatch { peer: name.to_owned(), since, relayed: !self.desynced })
     }
 }
 

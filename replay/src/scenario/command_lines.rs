@@ -7,10 +7,9 @@ use std::num::NonZeroU32;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::ScenarioError;
 use super::reader::Reader;
 use super::tree::Tree;
-use crate::Result;
+use crate::error::{Result, ScenarioError};
 
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
@@ -22,8 +21,16 @@ pub struct CommandLines<'a> {
     pub text: &'a mut dyn BufRead,
 }
 
+/// One line of a [`CommandLines`] that is not blank.
+#[derive(Debug)]
+pub struct CommandLine<'a> {
+    file: &'a str,
+    number: usize,
+    text: String,
+}
+
 #[derive(Deserialize)]
-struct Line<C> {
+struct Entry<C> {
     #[serde(deserialize_with = "tick")]
     tick: NonZeroU32,
     command: C,
@@ -37,45 +44,72 @@ fn tick<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<NonZeroU32,
     })
 }
 
-impl CommandLines<'_> {
+impl<'a> CommandLines<'a> {
     /// The commands of each tick, in the order of their lines. Blank lines are passed over.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Scenario`](crate::Error::Scenario), with the line and column.
     pub fn read<C: DeserializeOwned>(self) -> Result<BTreeMap<u32, Vec<C>>> {
         let mut commands: BTreeMap<u32, Vec<C>> = BTreeMap::new();
-        let mut bytes = Vec::new();
-        for line in 1.. {
-            let error = |(column, message)| ScenarioError {
-                file: self.name.to_owned(),
-                line,
-                column,
-                message,
-            };
-            bytes.clear();
-            let size = self.text.take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut bytes);
-            match size.map_err(|cause| error((1, cause.to_string())))? as u64 {
-                0 => break,
-                1..=MAX_LINE_BYTES => {}
-                _ => {
-                    return Err(
-                        error((1, "the line is past the limit of 16 MiB".to_owned())).into()
-                    );
-                }
-            }
-            if !bytes.trim_ascii().is_empty() {
-                let Line { tick, command } = parse(bytes.trim_ascii_end()).map_err(error)?;
-                commands.entry(tick.get()).or_default().push(command);
-            }
+        for line in self.lines() {
+            let (tick, command) = line?.read()?;
+            commands.entry(tick).or_default().push(command);
         }
         Ok(commands)
     }
+
+    /// The lines that are not blank, each read from the stream only when it is asked for.
+    pub fn lines(self) -> impl Iterator<Item = Result<CommandLine<'a>, ScenarioError>> {
+        let lines = (1..).map_while(move |number| {
+            let line = CommandLine { file: self.name, number, text: String::new() };
+            line.filled_from(self.text).transpose()
+        });
+        lines.filter(|line| !line.as_ref().is_ok_and(|line| line.text.is_empty()))
+    }
 }
 
-/// Errors have a column and a cause.
-fn parse<C: DeserializeOwned>(line: &[u8]) -> Result<Line<C>, (usize, String)> {
-    let tree: Tree = serde_json::from_slice(line).map_err(|error| {
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        let cause = error.to_string();
-        let hint = r#"each line must be one object, such as {"tick": 61, "command": …}"#;
-        (error.column().max(1), format!("{}; {hint}", cause.trim_end_matches(&place)))
-    })?;
-    Line::deserialize(Reader::new("", &tree, false)).map_err(|fault| (1, fault.into_parts().1))
+impl CommandLine<'_> {
+    /// Its tick and its command.
+    ///
+    /// # Errors
+    ///
+    /// If it is not JSON, or does not fit the type.
+    pub fn read<C: DeserializeOwned>(&self) -> Result<(u32, C), ScenarioError> {
+        let tree = Tree::of_json(&self.text).map_err(|(offset, cause)| {
+            let hint = r#"each line must be one object, such as {"tick": 61, "command": …}"#;
+            self.error(offset, format!("{cause}; {hint}"))
+        })?;
+        match Entry::deserialize(Reader::new("", &tree, false)) {
+            Ok(Entry { tick, command }) => Ok((tick.get(), command)),
+            Err(error) => {
+                let (span, cause) = error.into_parts();
+                Err(self.error(span.start, cause))
+            }
+        }
+    }
+
+    /// An error at the byte `offset` of the line.
+    pub(crate) fn error(&self, offset: usize, message: impl Into<String>) -> ScenarioError {
+        let column = 1 + self.text.char_indices().take_while(|(at, _)| *at < offset).count();
+        let (file, message) = (self.file.to_owned(), message.into());
+        ScenarioError { file, line: self.number, column, message }
+    }
+
+    /// `None` at the end of the stream.
+    fn filled_from(mut self, stream: &mut dyn BufRead) -> Result<Option<Self>, ScenarioError> {
+        let mut bytes = Vec::new();
+        let size = stream.take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut bytes);
+        match size.map_err(|cause| self.error(0, cause.to_string()))? as u64 {
+            0 => return Ok(None),
+            1..=MAX_LINE_BYTES => bytes.truncate(bytes.trim_ascii_end().len()),
+            _ => return Err(self.error(0, "the line is past the limit of 16 MiB")),
+        }
+        let valid = std::str::from_utf8(&bytes).err().map(|error| error.valid_up_to());
+        self.text = String::from_utf8_lossy(&bytes).into_owned();
+        match valid {
+            Some(end) => Err(self.error(end, "this is not UTF-8 text; save the file as UTF-8")),
+            None => Ok(Some(self)),
+        }
+    }
 }

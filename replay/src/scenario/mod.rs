@@ -2,6 +2,7 @@
 
 mod command_lines;
 mod decimal;
+mod limits;
 mod names;
 mod reader;
 mod source;
@@ -10,16 +11,24 @@ mod tree;
 use serde::Deserialize;
 pub use toml::Spanned;
 
-pub use self::command_lines::CommandLines;
+pub use self::command_lines::{CommandLine, CommandLines};
 pub use self::decimal::Decimal;
 pub use self::names::{same_name, unknown_name};
-pub use self::source::{ScenarioError, Source};
-use crate::{Game, Plan};
+pub use self::source::Source;
+pub use crate::error::ScenarioError;
+use crate::game::{Game, Plan};
 
 /// A game that reads scenario files. `record` and `balance` need it.
 pub trait Scenarios: Game {
     /// Reads a scenario. Its `game` key has already chosen this game.
     fn load(source: &Source, variation: Variation) -> Result<Scenario<Self>, ScenarioError>;
+
+    /// The tick of each order that the file gives, with its place in the text. `record` and
+    /// `balance` warn of those that come after the end of the match.
+    fn order_ticks(source: &Source) -> Result<Vec<Spanned<u32>>, ScenarioError> {
+        let _ = source;
+        Ok(Vec::new())
+    }
 
     /// Replaces the statistics stored in `setup` with those of today's data files, for
     /// `--current-content`. What the scenario overrode should stay overridden.
@@ -56,14 +65,6 @@ impl<G: Game> Scenario<G> {
     }
 }
 
-/// What a [`Scenario`] says beside its match.
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only `balance` reads it"))]
-pub(crate) struct Terms {
-    pub(crate) seed: u64,
-    pub(crate) sides: Vec<String>,
-    pub(crate) expect: Option<Expect>,
-}
-
 /// What `balance` should find over many seeds. Embed it in a scenario as `expect`.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -77,6 +78,6 @@ pub struct Expect {
     pub from_either_end: bool,
     /// The highest share of matches that may run out of time.
     pub max_timeout_rate: Option<Spanned<Decimal>>,
-    /// How many seeds it takes to tell, unless `--seeds` says otherwise.
+    /// How many seeds to start with, unless `--seeds` fixes the number.
     pub seeds: Option<std::num::NonZeroU32>,
 }

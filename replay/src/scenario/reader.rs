@@ -14,16 +14,18 @@ use serde_spanned::de::{SpannedDeserializer, is_spanned};
 
 use super::names::{same_name, unknown_name};
 use super::tree::{Item, Tree};
-use crate::encoding::same_as;
+use crate::encoding::{SOME_KEY, same_as};
 
 /// The one key that the library reads itself.
 pub(super) const GAME_KEY: &str = "game";
 
+static ABSENT: Tree = Tree { span: 0..0, item: Item::Absent };
+
 #[derive(Debug, thiserror::Error)]
 #[error("{}", .0.1)]
-pub(super) struct Fault(Box<(Option<Range<usize>>, String)>);
+pub(super) struct ReadError(Box<(Option<Range<usize>>, String)>);
 
-impl Fault {
+impl ReadError {
     fn new(span: Option<Range<usize>>, message: String) -> Self {
         Self(Box::new((span, message)))
     }
@@ -35,7 +37,7 @@ impl Fault {
     }
 }
 
-impl de::Error for Fault {
+impl de::Error for ReadError {
     fn custom<T: fmt::Display>(message: T) -> Self {
         Self::new(None, message.to_string())
     }
@@ -70,31 +72,34 @@ impl<'a> Reader<'a> {
         Self::new(self.key, tree, self.for_people)
     }
 
-    fn fault(self, message: &str) -> Fault {
+    fn error(self, message: &str) -> ReadError {
         let names_key = !self.key.is_empty() && self.tree.entries().is_none();
         let message =
             if names_key { format!("`{}`: {message}", self.key) } else { message.to_owned() };
-        Fault::new(Some(self.tree.span.clone()), message)
+        ReadError::new(Some(self.tree.span.clone()), message)
     }
 
-    /// Gives a fault that has no place yet this value's.
-    fn place(self, fault: Fault) -> Fault {
-        if fault.0.0.is_some() { fault } else { self.fault(&fault.0.1) }
+    /// Gives a error that has no place yet this value's.
+    fn place(self, error: ReadError) -> ReadError {
+        if error.0.0.is_some() { error } else { self.error(&error.0.1) }
     }
 
     /// Every value is read through here, so that its type's own checks get its place too.
-    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
+    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, ReadError> {
         match seed.deserialize(self) {
-            Err(fault) => Err(self.place(fault)),
+            Err(error) => Err(self.place(error)),
             done => done,
         }
     }
 
-    fn not(self, wanted: &str) -> Fault {
-        self.fault(&format!("expected {wanted}, found {}", self.tree.item))
+    fn not(self, wanted: &str) -> ReadError {
+        match &self.tree.item {
+            Item::Absent => de::Error::custom(format!("`{}` needs a value: {wanted}", self.key)),
+            found => self.error(&format!("expected {wanted}, found {found}")),
+        }
     }
 
-    fn truth(self) -> Result<bool, Fault> {
+    fn truth(self) -> Result<bool, ReadError> {
         let truth = match &self.tree.item {
             Item::Bool(truth) => Some(*truth),
             Item::Key(key) => key.parse().ok(),
@@ -103,29 +108,53 @@ impl<'a> Reader<'a> {
         truth.ok_or_else(|| self.not("`true` or `false`"))
     }
 
-    fn integer<T: TryFrom<i128>>(self, least: i128, most: i128) -> Result<T, Fault> {
-        let number = match &self.tree.item {
-            Item::Whole(number) => Some(*number),
+    fn integer<T>(self, least: i128, most: u128) -> Result<T, ReadError>
+    where
+        T: TryFrom<i128> + TryFrom<u128>,
+    {
+        let digits = match &self.tree.item {
             // Past 2^53 a float may not be the number that was typed.
-            Item::Float(number) if number.fract() == 0.0 && number.abs() < 9e15 => {
-                Some(*number as i128)
+            Item::Float(number, _) if number.fract() == 0.0 && number.abs() < 9e15 => {
+                Some(Item::Whole(*number as i128))
             }
-            Item::Key(key) => key.parse().ok(),
+            Item::Key(key) => Item::of_digits(key),
             _ => None,
         };
-        let number = number.ok_or_else(|| self.not("a whole number"))?;
-        T::try_from(number).map_err(|_| match number < least {
-            true => self.not(&format!("a whole number of at least {least}")),
-            false => self.not(&format!("a whole number of at most {most}")),
-        })
+        let number = match *digits.as_ref().unwrap_or(&self.tree.item) {
+            Item::Whole(number) if number < least => {
+                return Err(self.not(&format!("a whole number of at least {least}")));
+            }
+            Item::Whole(number) => T::try_from(number).ok(),
+            Item::Huge(number) => T::try_from(number).ok(),
+            _ => return Err(self.not("a whole number")),
+        };
+        number.ok_or_else(|| self.not(&format!("a whole number of at most {most}")))
     }
 
-    fn float(self) -> Result<f64, Fault> {
+    fn float(self) -> Result<(f64, f32), ReadError> {
         match self.tree.item {
-            Item::Whole(number) => Ok(number as f64),
-            Item::Float(number) => Ok(number),
-            _ => self.float_bits().map(f64::from_bits).ok_or_else(|| self.not("a number")),
+            Item::Whole(number) => Ok((number as f64, number as f32)),
+            Item::Huge(number) => Ok((number as f64, number as f32)),
+            Item::Float(wide, narrow) => Ok((wide, narrow)),
+            _ => {
+                let bits = self.float_bits().ok_or_else(|| self.not("a number"))?;
+                let wide = f64::from_bits(bits);
+                Ok((wide, u32::try_from(bits).map_or(wide as f32, f32::from_bits)))
+            }
         }
+    }
+
+    /// What is inside an option, unless that is `None`.
+    fn some(self) -> Option<Self> {
+        match (&self.tree.item, self.tree.entries()) {
+            (Item::Null, _) => None,
+            (_, Some([(key, inner)])) if key.text() == Some(SOME_KEY) => Some(self.at(inner)),
+            _ => Some(self),
+        }
+    }
+
+    fn bytes(self) -> Result<Vec<u8>, ReadError> {
+        self.items()?.items.map(|item| self.at(item).integer(0, u8::MAX.into())).collect()
     }
 
     /// JSON has no NaN or infinity, so `export` prints them as `"NaN (0x7fc00000)"`.
@@ -134,11 +163,11 @@ impl<'a> Reader<'a> {
         u64::from_str_radix(digits, 16).ok()
     }
 
-    fn text(self) -> Result<&'a str, Fault> {
+    fn text(self) -> Result<&'a str, ReadError> {
         self.respelt.or(self.tree.text()).ok_or_else(|| self.not("text in quotes"))
     }
 
-    fn items(self) -> Result<Items<'a>, Fault> {
+    fn items(self) -> Result<Items<'a>, ReadError> {
         let Item::List(items) = &self.tree.item else {
             return Err(self.not("a list in [brackets]"));
         };
@@ -149,7 +178,7 @@ impl<'a> Reader<'a> {
     fn entries<'de>(
         self,
         known: Option<&'static [&'static str]>,
-    ) -> Result<Entries<'a, 'de>, Fault> {
+    ) -> Result<Entries<'a, 'de>, ReadError> {
         let table = self.tree.entries().ok_or_else(|| match known {
             Some(keys @ [_, ..]) => self.not(&format!("a table of {{{}}}", keys.join(", "))),
             _ => self.not("a table"),
@@ -170,7 +199,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A map whose keys are not text is a list of pairs.
-    fn map<'de>(self) -> Result<Entries<'a, 'de>, Fault> {
+    fn map<'de>(self) -> Result<Entries<'a, 'de>, ReadError> {
         let Item::List(pairs) = &self.tree.item else { return self.entries(None) };
         let entries = pairs.iter().rev().map(|pair| {
             match self.at(pair).items().map(|pair| pair.items.as_slice()) {
@@ -182,39 +211,36 @@ impl<'a> Reader<'a> {
     }
 
     /// A name alone, or a table with that one key.
-    fn variant(self, names: &'static [&'static str]) -> Result<Variant<'a>, Fault> {
+    fn variant(self, names: &'static [&'static str]) -> Result<Variant<'a>, ReadError> {
         let (name, payload) = match self.tree.entries() {
-            Some([(name, payload)]) => (self.at(name), Some(payload)),
+            Some([(name, payload)]) => (self.at(name), payload),
             Some(_) => return Err(self.not(&format!("exactly one of: {}", names.join(", ")))),
-            None => (self, None),
+            None => (self, &ABSENT),
         };
         let name = name.spelt(self.key, names)?;
-        Ok(Variant {
-            name,
-            payload: payload.map(|payload| Self::new(name, payload, self.for_people)),
-        })
+        Ok(Variant { name, payload: Self::new(name, payload, self.for_people) })
     }
 
-    fn spelt(self, what: &str, known: &'static [&'static str]) -> Result<&'static str, Fault> {
+    fn spelt(self, what: &str, known: &'static [&'static str]) -> Result<&'static str, ReadError> {
         let name = self.text()?;
         let exact = known.iter().find(|known| **known == name);
         let found = exact.or_else(|| known.iter().find(|known| same_name(known, name)));
         found.copied().ok_or_else(|| {
-            Fault::new(Some(self.tree.span.clone()), unknown_name(what, name, known))
+            ReadError::new(Some(self.tree.span.clone()), unknown_name(what, name, known))
         })
     }
 }
 
 macro_rules! integers {
     ($($method:ident => $visit:ident($type:ty),)*) => {$(
-        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-            visitor.$visit(self.integer(<$type>::MIN.into(), <$type>::MAX.into())?)
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+            visitor.$visit(self.integer(<$type>::MIN as i128, <$type>::MAX as u128)?)
         }
     )*};
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = Fault;
+    type Error = ReadError;
 
     integers! {
         deserialize_u8 => visit_u8(u8),
@@ -225,27 +251,27 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         deserialize_i16 => visit_i16(i16),
         deserialize_i32 => visit_i32(i32),
         deserialize_i64 => visit_i64(i64),
+        deserialize_u128 => visit_u128(u128),
+        deserialize_i128 => visit_i128(i128),
     }
 
     same_as! {
-        deserialize_u128() => deserialize_u64,
-        deserialize_i128() => deserialize_i64,
         deserialize_char() => deserialize_str,
         deserialize_string() => deserialize_str,
         deserialize_identifier() => deserialize_str,
-        deserialize_bytes() => deserialize_seq,
-        deserialize_byte_buf() => deserialize_seq,
+        deserialize_bytes() => deserialize_byte_buf,
         deserialize_tuple(usize) => deserialize_seq,
         deserialize_tuple_struct(&'static str, usize) => deserialize_seq,
         deserialize_unit_struct(&'static str) => deserialize_unit,
     }
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         match self.tree.item {
-            Item::Null => self.deserialize_unit(visitor),
+            Item::Null | Item::Absent => self.deserialize_unit(visitor),
             Item::Bool(_) => self.deserialize_bool(visitor),
-            Item::Whole(_) => self.deserialize_i64(visitor),
-            Item::Float(_) => self.deserialize_f64(visitor),
+            Item::Whole(number) if number <= i64::MAX.into() => self.deserialize_i64(visitor),
+            Item::Whole(_) | Item::Huge(_) => self.deserialize_u64(visitor),
+            Item::Float(..) => self.deserialize_f64(visitor),
             Item::List(_) => self.deserialize_seq(visitor),
             Item::Table(_) => self.deserialize_map(visitor),
             _ => self.deserialize_str(visitor),
@@ -256,38 +282,41 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         self.for_people
     }
 
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let bits = self.float_bits().and_then(|bits| u32::try_from(bits).ok());
-        visitor.visit_f32(bits.map_or(self.float()? as f32, f32::from_bits))
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        visitor.visit_f32(self.float()?.1)
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        visitor.visit_byte_buf(self.bytes()?)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_unit()
     }
 
-    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        if !matches!(self.tree.item, Item::Null) {
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        if !matches!(self.tree.item, Item::Null | Item::Absent) {
             self.entries(Some(&[]))?;
         }
         visitor.visit_unit()
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_bool(self.truth()?)
     }
 
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_f64(self.float()?)
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        visitor.visit_f64(self.float()?.0)
     }
 
-    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_str(self.text()?)
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        match self.tree.item {
-            Item::Null => visitor.visit_none(),
-            _ => visitor.visit_some(self),
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
+        match self.some() {
+            Some(inner) => visitor.visit_some(inner),
+            None => visitor.visit_none(),
         }
     }
 
@@ -295,11 +324,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         self,
         _: &'static str,
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         let mut items = self.items()?;
         let read = visitor.visit_seq(&mut items)?;
         match items.items.next() {
@@ -308,7 +337,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, ReadError> {
         visitor.visit_map(self.map()?)
     }
 
@@ -317,7 +346,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         name: &'static str,
         keys: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         visitor.visit_map(match is_spanned(name) {
             true => Entries::Spanned(SpannedDeserializer::new(self, self.tree.span.clone())),
             false => self.entries(Some(keys))?,
@@ -329,12 +358,12 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _: &'static str,
         names: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
+    ) -> Result<V::Value, ReadError> {
         visitor.visit_enum(self.variant(names)?)
     }
 }
 
-impl<'de> IntoDeserializer<'de, Fault> for Reader<'_> {
+impl<'de> IntoDeserializer<'de, ReadError> for Reader<'_> {
     type Deserializer = Self;
 
     fn into_deserializer(self) -> Self {
@@ -348,12 +377,12 @@ struct Items<'a> {
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
-    type Error = Fault;
+    type Error = ReadError;
 
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ReadError> {
         self.items.next().map(|item| self.list.at(item).read(seed)).transpose()
     }
 }
@@ -362,23 +391,23 @@ impl<'de> de::SeqAccess<'de> for Items<'_> {
 enum Entries<'a, 'de> {
     /// Keys and values, the next one last.
     Table(Vec<(Reader<'a>, Reader<'a>)>),
-    Spanned(SpannedDeserializer<'de, Reader<'a>, Fault>),
+    Spanned(SpannedDeserializer<'de, Reader<'a>, ReadError>),
 }
 
 impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
-    type Error = Fault;
+    type Error = ReadError;
 
     fn next_key_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,
-    ) -> Result<Option<S::Value>, Fault> {
+    ) -> Result<Option<S::Value>, ReadError> {
         match self {
             Self::Table(entries) => entries.last().map(|(key, _)| key.read(seed)).transpose(),
             Self::Spanned(parts) => parts.next_key_seed(seed),
         }
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, ReadError> {
         match self {
             Self::Table(entries) => entries.pop().expect("serde asks for a key first").1.read(seed),
             Self::Spanned(parts) => parts.next_value_seed(seed),
@@ -388,44 +417,42 @@ impl<'de> de::MapAccess<'de> for Entries<'_, 'de> {
 
 struct Variant<'a> {
     name: &'static str,
-    payload: Option<Reader<'a>>,
-}
-
-impl<'a> Variant<'a> {
-    fn payload(self) -> Result<Reader<'a>, Fault> {
-        self.payload.ok_or_else(|| de::Error::custom(format!("`{}` needs a value", self.name)))
-    }
+    payload: Reader<'a>,
 }
 
 impl<'de> de::EnumAccess<'de> for Variant<'_> {
-    type Error = Fault;
+    type Error = ReadError;
     type Variant = Self;
 
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Fault> {
-        Ok((seed.deserialize(de::value::StrDeserializer::<Fault>::new(self.name))?, self))
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), ReadError> {
+        Ok((seed.deserialize(de::value::StrDeserializer::<ReadError>::new(self.name))?, self))
     }
 }
 
 impl<'de> de::VariantAccess<'de> for Variant<'_> {
-    type Error = Fault;
+    type Error = ReadError;
 
-    fn unit_variant(self) -> Result<(), Fault> {
-        self.payload.map_or(Ok(()), de::Deserialize::deserialize)
+    fn unit_variant(self) -> Result<(), ReadError> {
+        de::Deserialize::deserialize(self.payload)
     }
 
-    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Fault> {
-        self.payload()?.read(seed)
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, ReadError> {
+        match self.payload.tree.item {
+            // It has no place of its own, so an error takes that of the name.
+            Item::Absent => seed.deserialize(self.payload),
+            _ => self.payload.read(seed),
+        }
     }
 
-    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Fault> {
-        self.payload()?.deserialize_seq(visitor)
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, ReadError> {
+        self.payload.deserialize_seq(visitor)
     }
 
     fn struct_variant<V: Visitor<'de>>(
         self,
         keys: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Fault> {
-        self.payload()?.deserialize_struct("", keys, visitor)
+    ) -> Result<V::Value, ReadError> {
+        self.payload.deserialize_struct("", keys, visitor)
     }
 }

@@ -1,50 +1,33 @@
 //! The text of a scenario, and errors that point into it.
 
-use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::limits::first_excess;
 use super::names::{same_name, unknown_name};
-use super::reader::{Fault, GAME_KEY, Reader};
+use super::reader::{GAME_KEY, ReadError, Reader};
 use super::tree::Tree;
+use crate::error::ScenarioError;
 
 /// A TOML file's name and text.
 #[derive(Clone, Debug)]
 pub struct Source {
     name: String,
     text: Arc<str>,
+    /// Parsed once, however many matches are made from it.
+    tree: OnceLock<Result<Arc<Tree>, ScenarioError>>,
 }
-
-/// What is wrong with a scenario, and where.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ScenarioError {
-    /// The file's name.
-    pub file: String,
-    /// Counted from 1.
-    pub line: usize,
-    /// Counted from 1, in characters.
-    pub column: usize,
-    /// The cause.
-    pub message: String,
-}
-
-impl fmt::Display for ScenarioError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}: {}", self.file, self.line, self.column, self.message)
-    }
-}
-
-impl std::error::Error for ScenarioError {}
 
 impl Source {
     /// `name` is what errors call the file.
     pub fn new(name: impl Into<String>, text: &str) -> Self {
-        Self { name: name.into(), text: text.trim_start_matches('\u{feff}').into() }
+        let text = text.trim_start_matches('\u{feff}').into();
+        Self { name: name.into(), text, tree: OnceLock::new() }
     }
 
     /// The name that errors use.
@@ -57,7 +40,7 @@ impl Source {
     /// Keys and enum variants may be in any letter case. An unknown one is an error with the
     /// nearest right spelling. The key `game` is the library's: `T` may have it or not.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, ScenarioError> {
-        T::deserialize(Reader::new("", &self.tree()?, true)).map_err(|fault| self.explain(fault))
+        T::deserialize(Reader::new("", self.tree()?, true)).map_err(|error| self.explain(error))
     }
 
     /// The value of the top-level key `game`.
@@ -66,7 +49,7 @@ impl Source {
         let is_game = |key: &Tree| key.text().is_some_and(|key| same_name(key, GAME_KEY));
         let game = tree.entries().unwrap_or_default().iter().find(|(key, _)| is_game(key));
         let game = game.map(|(_, value)| Spanned::deserialize(Reader::new(GAME_KEY, value, true)));
-        game.transpose().map_err(|fault| self.explain(fault))
+        game.transpose().map_err(|error| self.explain(error))
     }
 
     /// An error at `span`, which comes from [`Spanned::span`].
@@ -105,12 +88,19 @@ impl Source {
         Err(self.error(name.span(), message))
     }
 
-    fn explain(&self, fault: Fault) -> ScenarioError {
-        let (span, message) = fault.into_parts();
+    fn explain(&self, error: ReadError) -> ScenarioError {
+        let (span, message) = error.into_parts();
         self.error(span, message)
     }
 
-    fn tree(&self) -> Result<Tree, ScenarioError> {
+    fn tree(&self) -> Result<&Tree, ScenarioError> {
+        self.tree.get_or_init(|| self.read_tree().map(Arc::new)).as_deref().map_err(Clone::clone)
+    }
+
+    fn read_tree(&self) -> Result<Tree, ScenarioError> {
+        if let Some((offset, message)) = first_excess(&self.text) {
+            return Err(self.error(offset..offset, message));
+        }
         match DeTable::parse(&self.text) {
             Ok(root) => Ok(Tree::of_toml(Spanned::new(0..0, DeValue::Table(root.into_inner())))),
             Err(error) => {

@@ -77,11 +77,34 @@ fn salvage_gives_what_comes_before_the_damage() {
     assert!(matches!(replay.ending(), Ending::Damaged { .. }));
     assert!((1..70).contains(&replay.last_tick()));
     assert_eq!(replay.ticks().map(Result::unwrap).count() as u32, replay.last_tick());
-    assert!(matches!(
-        reenact::verify(&kit(), &replay, Default::default()),
-        Err(Error::Damaged { .. })
-    ));
-    assert!(matches!(reenact::bisect(&replay, &replay, None), Err(Error::Damaged { .. })));
+    for report in [verified(&replay), reenact::bisect(&replay, &replay, None).unwrap()] {
+        assert_eq!((report.verdict, report.ticks), (Verdict::Damaged, Some(replay.last_tick())));
+    }
+}
+
+#[test]
+fn zeros_from_any_byte_on_are_a_cut() {
+    for bytes in samples() {
+        for from in header_size(&bytes)..bytes.len() - 1 {
+            let cut = Replay::from_bytes(&bytes[..from]).unwrap();
+            for length in [bytes.len(), bytes.len() + 10_000] {
+                let mut zeroed = bytes[..from].to_vec();
+                zeroed.resize(length, 0);
+                let zeroed = Replay::from_bytes(zeroed).unwrap();
+                assert!(matches!(zeroed.ending(), Ending::CutShort), "from {from}");
+                assert!(zeroed.last_tick() >= cut.last_tick());
+            }
+        }
+    }
+}
+
+#[test]
+fn zeros_do_not_hide_damage_before_them() {
+    let mut bytes = recorded(70, 0);
+    let length = bytes.len();
+    bytes[length - 20] ^= 1;
+    bytes[length - 3..].fill(0);
+    assert!(matches!(Replay::from_bytes(bytes), Err(Error::Damaged { .. })));
 }
 
 #[test]

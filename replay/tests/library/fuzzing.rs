@@ -97,7 +97,37 @@ fn an_audit_is_one_call_and_lists_what_it_could_not_run() {
     };
     // A runner that keeps tests on the main thread does not say which one this is.
     let unnamed = std::thread::current().name() == Some("main");
-    assert_eq!(not_run(kit().assert_audit(&replay)), ["fresh-process"][..usize::from(unnamed)]);
+    assert_eq!(
+        not_run(kit().assert_audit(&replay)),
+        ["fresh-process", "rollback"][usize::from(!unnamed)..]
+    );
     let bare = reenact::audit(&Kit::<Tally<false>>::new(), &replay, None).unwrap();
     assert_eq!(not_run(bare), ["fresh-process", "observers", "restore", "rollback"]);
+}
+
+/// As the test runner does, from another thread, once a test has run for a minute.
+#[test]
+fn an_audit_in_a_test_survives_what_the_process_prints() {
+    struct Noisy;
+    impl reenact::Game for Noisy {
+        const NAME: &'static str = "noisy";
+        type Setup = ();
+        type Command = ();
+        type Event = ();
+        type State = ();
+
+        fn new((): &()) -> Result<Self, reenact::GameError> {
+            Ok(Self)
+        }
+
+        fn step(&mut self, _: &[()], _: &mut reenact::Step<'_, Self>) {
+            if std::env::var_os("REENACT_AUDIT_WORKER").is_some() {
+                std::io::Write::write_all(&mut std::io::stdout(), b"{ is still running\n").unwrap();
+            }
+        }
+
+        fn state(&self) -> impl std::borrow::Borrow<()> {}
+    }
+    let replay = Plan::<Noisy>::new((), 1, |_, _| Vec::new()).record().unwrap();
+    assert_eq!(Kit::<Noisy>::new().assert_audit(&replay).verdict, Verdict::InSync);
 }

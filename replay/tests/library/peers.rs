@@ -176,3 +176,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_peer_that_passes_a_desync_on_is_told_from_the_one_that_caused_it() {
+    let ((mut alice, mut bob), (mut carol, mut dave)) = (pair(), pair());
+    let listed = |desyncs: &[reenact::Desync]| -> Vec<(String, bool)> {
+        desyncs.iter().map(|desync| (desync.peer.clone(), desync.relayed)).collect()
+    };
+    bob.glitch(5, 5);
+    let from_bob = bob.play_to(9);
+    for peer in [&mut alice, &mut carol, &mut dave] {
+        peer.play_to(9);
+    }
+    alice.hear("bob", from_bob);
+    dave.hear("bob", from_bob);
+    dave.hear("alice", alice.play_to(9));
+    assert_eq!(listed(dave.recorder.desyncs()), [("bob".to_owned(), false)]);
+
+    // Whoever has passed one on is still checked.
+    carol.hear("alice", alice.play_to(9));
+    alice.glitch(12, 12);
+    carol.play_to(15);
+    carol.hear("alice", alice.play_to(15));
+    let expected = [("alice".to_owned(), true), ("alice".to_owned(), false)];
+    assert_eq!(listed(carol.recorder.desyncs()), expected);
+    assert_eq!(listed(finished(carol.recorder).desyncs()), expected);
+}

@@ -169,7 +169,7 @@ fn the_last_tick_that_fits_is_the_last_recorded() {
 #[test]
 fn a_whole_file_can_be_taken_at_any_moment() {
     let (mut game, mut recorder) = tally::start::<Tally>(RecordOptions::new().keyframe_every(25));
-    for tick in 0..=40 {
+    for tick in 1..=40 {
         tally::play(&mut game, &mut recorder, tick);
         let report = verified(&Replay::from_bytes(recorder.to_bytes().unwrap()).unwrap());
         assert_eq!((report.verdict, report.ticks), (Verdict::InSync, Some(tick)));

@@ -78,3 +78,32 @@ fn a_reported_desync_waits_for_its_tick_to_be_confirmed() {
     let replay = Replay::from_bytes(recorder.finish(None).unwrap().sink).unwrap();
     assert_eq!(replay.stored_ticks(9..20).collect::<Vec<_>>(), [9, 10, 11, 12]);
 }
+
+#[test]
+fn rollback_in_the_background_writes_the_same_bytes() {
+    macro_rules! mispredict {
+        ($adapt:expr) => {{
+            let (mut game, recorder) =
+                tally::start::<Tally>(RecordOptions::new().keyframe_every(25));
+            let mut recorder = $adapt(recorder);
+            for tick in 1..=60 {
+                let saved = game.clone();
+                recorder.step(tick, &mut game, &[Command::Double(2)], &mut Vec::new()).unwrap();
+                game = saved;
+                recorder.step(tick, &mut game, &commands(tick), &mut Vec::new()).unwrap();
+                recorder.confirm(tick.saturating_sub(4)).unwrap();
+            }
+            recorder.report_desync("bob", 58).unwrap();
+            recorder.confirm(60).unwrap();
+            recorder.finish(None).unwrap().sink
+        }};
+    }
+    type Plain = Recorder<Tally, Vec<u8>>;
+    let bytes = mispredict!(Plain::with_rollback);
+    assert_eq!(mispredict!(|it: Plain| it.with_rollback().in_background().unwrap()), bytes);
+    assert_eq!(mispredict!(|it: Plain| it.in_background().unwrap().with_rollback()), bytes);
+    assert_eq!(
+        Replay::from_bytes(bytes).unwrap().hash(),
+        Replay::from_bytes(recorded(60, 25)).unwrap().hash()
+    );
+}

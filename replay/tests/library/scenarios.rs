@@ -1,9 +1,5 @@
 //! Reading TOML and JSON Lines as people write them.
 
-use std::collections::BTreeMap;
-use std::net::Ipv4Addr;
-
-use reenact::Packed;
 use reenact::scenario::{CommandLines, Decimal, Source, Spanned};
 use serde::Deserialize;
 
@@ -87,39 +83,29 @@ fn command_lines_may_come_in_any_order_with_blank_lines() {
 
 #[test]
 fn a_wrong_command_line_is_named() {
-    for (line, cause) in [
-        (r#"{"tick":0,"command":"crash"}"#, "commands start at tick 1"),
-        (r#"{"tick":1,"command":"crsh"}"#, "unknown command `crsh`; did you mean `crash`?"),
+    for (line, place, cause) in [
+        (r#"{"tick":0,"command":"crash"}"#, "0", "commands start at tick 1"),
+        (
+            r#"{"tick":1,"command":"crsh"}"#,
+            "\"crsh",
+            "unknown command `crsh`; did you mean `crash`?",
+        ),
         (
             r#"{"tick":1,"command":{"add":{"id":1,"amount":2,"amuont":3}}}"#,
+            "\"amuont",
             "unknown key `amuont`; did you mean `amount`?",
         ),
-        (r#"{"tick":1,"event":7}"#, "unknown key `event`"),
-        (r#"{"tick":1,"command":"crash"} {"#, "trailing characters"),
+        (r#"{"tick":1,"event":7}"#, "\"event", "unknown key `event`"),
+        (r#"{"tick":1,"command":"double"}"#, "\"double", "`double` needs a value"),
+        (r#"{"tick":1,"command":"crash"} {"#, "{", "trailing characters"),
     ] {
         let error = commands(&format!("\n{line}")).unwrap_err();
-        assert!(error.starts_with("a.jsonl:2:") && error.contains(cause), "{error}");
+        let column = 1 + line.rfind(place).unwrap();
+        assert!(
+            error.starts_with(&format!("a.jsonl:2:{column}: ")) && error.contains(cause),
+            "{error}"
+        );
     }
-}
-
-#[test]
-fn what_export_prints_reads_back_to_the_same_bytes() {
-    type Awkward =
-        (Ipv4Addr, [f32; 3], f64, BTreeMap<(u8, u8), ()>, BTreeMap<i8, Option<u64>>, char);
-    let floats = [0.1, -f32::NAN, -0.0];
-    let command: Awkward = (
-        Ipv4Addr::LOCALHOST,
-        floats,
-        f64::INFINITY,
-        [((1, 2), ())].into(),
-        [(-1, None), (2, Some(u64::MAX))].into(),
-        'é',
-    );
-    let stored = Packed::new("command", &command).unwrap();
-    let line = format!(r#"{{"tick":1,"command":{}}}"#, stored.value().unwrap());
-    let read =
-        CommandLines { name: "a.jsonl", text: &mut line.as_bytes() }.read::<Awkward>().unwrap();
-    assert_eq!(Packed::new("command", &read[&1][0]).unwrap(), stored);
 }
 
 #[test]

@@ -117,6 +117,10 @@ impl Scenarios for Mud {
         Ok(Scenario { plan, seed, sides, expect: file.expect })
     }
 
+    fn order_ticks(source: &Source) -> Loaded<Vec<Spanned<u32>>> {
+        Ok(source.parse::<File>()?.order.into_iter().map(|order| order.heartbeat).collect())
+    }
+
     fn use_current_content(setup: &mut Setup) {
         setup.kinds.refresh(&STOCK.0);
         setup.tools.refresh(&STOCK.1);

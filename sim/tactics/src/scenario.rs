@@ -100,6 +100,10 @@ impl Scenarios for Tactics {
         Ok(Scenario { plan, seed, sides, expect: file.expect })
     }
 
+    fn order_ticks(source: &Source) -> Loaded<Vec<Spanned<u32>>> {
+        Ok(source.parse::<File>()?.order.into_iter().map(|order| order.tick).collect())
+    }
+
     fn use_current_content(setup: &mut Setup) {
         setup.kinds.refresh(&STOCK);
     }

@@ -46,7 +46,9 @@ impl Invariants for Raid {
         &[Invariant { name: "no-overheal", situations: &["healed"] }];
     type Checker = ();
 
-    fn checker(_: &Setup, _: &Self) {}
+    fn checker(_: &Setup, raid: &Self) {
+        raid.panic_if_unlucky("panic-in-checker");
+    }
 
     fn check((): &mut (), tick: &Stepped<'_, Self>, findings: &mut Findings) {
         if tick.commands.iter().any(|command| matches!(command, Command::Heal(_))) {

@@ -134,6 +134,9 @@ impl<E: Edition> Game for Raid<E> {
     fn step(&mut self, commands: &[E::Command], step: &mut Step<'_, Self>) {
         let commands: Vec<Command> = commands.iter().map(|&command| command.into()).collect();
         self.tick += 1;
+        if has_fault("prints") {
+            print!("{{\"tick\": {}}}\nhalf a line", self.tick);
+        }
         self.obey(&commands);
         step.mark("orders", self);
         self.march(&commands);
@@ -145,6 +148,7 @@ impl<E: Edition> Game for Raid<E> {
     }
 
     fn state(&self) -> impl Borrow<Self> {
+        self.panic_if_unlucky("panic-in-state");
         self
     }
 
@@ -159,10 +163,12 @@ impl<E: Edition> Game for Raid<E> {
     }
 
     fn assets(&self) -> Vec<Asset> {
+        self.panic_if_unlucky("panic-in-assets");
         vec![Asset::new("valley.map", if has_fault("modded-asset") { b"hills" } else { b"plain" })]
     }
 
     fn outcome(&self) -> Option<Outcome> {
+        self.panic_if_unlucky("panic-in-outcome");
         Some(
             Outcome::new(None, 0)
                 .with("health", self.units.iter().map(|unit| unit.health).sum::<i32>()),

@@ -103,6 +103,11 @@ impl<E: Edition> Raid<E> {
         std::hint::black_box(sparkle);
     }
 
+    /// Panics only in a raid of 13, so that other files in a folder are sound.
+    pub(crate) fn panic_if_unlucky(&self, fault: &str) {
+        assert!(self.units.len() != 13 || !has_fault(fault), "unlucky");
+    }
+
     fn random(&self) -> u64 {
         self.rng.set(self.rng.get().wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
         self.rng.get() >> 33

@@ -47,6 +47,12 @@ impl Scenarios for Arena {
         Ok(Scenario { plan, seed, sides, expect: file.expect })
     }
 
+    fn order_ticks(source: &Source) -> Loaded<Vec<Spanned<u32>>> {
+        let reader = Reader { source, swapped: false };
+        let place = |order: &Order| Ok(Spanned::new(order.who.span(), reader.tick(order)?));
+        source.parse::<File>()?.order.iter().map(place).collect()
+    }
+
     fn use_current_content(setup: &mut Setup) {
         setup.content.tuning.refresh(&STOCK.tuning);
         setup.content.moves.refresh(&STOCK.moves);

@@ -6,13 +6,13 @@ mod orders;
 mod stats;
 mod values;
 
-use reenact::scenario::{Scenario, ScenarioError, Source, Variation};
+use reenact::scenario::{Scenario, ScenarioError, Source, Spanned, Variation};
 use reenact::{Plan, Scenarios};
 use reenact_math::{Vec2, within};
 
 use self::field::{Field, Swap};
-use self::file::File;
-use self::orders::Script;
+use self::file::{File, OrderTable};
+use self::orders::{Script, due_tick};
 pub(crate) use self::stats::built_in_content;
 use self::values::{Directory, Read, Reader};
 use crate::{Battle, Bot, Content, Nation, Owner, OwnerId, Setup, Strategy, TeamId, limits};
@@ -61,6 +61,13 @@ impl Scenarios for Battle {
             commands
         });
         Ok(Scenario { plan, seed, sides: sides.teams.names, expect: file.expect })
+    }
+
+    fn order_ticks(source: &Source) -> Read<Vec<Spanned<u32>>> {
+        let place = |table: &OrderTable| {
+            Ok(Spanned::new(table.second.span(), due_tick(Reader(source), table)?))
+        };
+        source.parse::<File>()?.order.iter().map(place).collect()
     }
 
     fn use_current_content(setup: &mut Setup) {

@@ -1,5 +1,7 @@
 //! A scenario's scripted orders. Groups become ids only when an order is due.
 
+use std::collections::BTreeMap;
+
 use reenact::scenario::Spanned;
 use reenact_math::Vec2;
 
@@ -8,6 +10,9 @@ use super::field::Field;
 use super::file::{Name, Names, OrderTable, Pair};
 use super::values::{Read, Reader, angle};
 use crate::{Battle, Command, Formation, Id, Order, OwnerId};
+
+/// The units that one tick's orders may name, repeats included. A replay cannot store more.
+const NAMED_IN_ONE_TICK: usize = 1 << 25;
 
 /// Makes an order from the members of its groups, and from a way to find a target in a group.
 type Template = Box<dyn Fn(Vec<Id>, &dyn Fn(usize) -> Id) -> Order>;
@@ -26,6 +31,10 @@ pub(super) struct Script {
     members: Vec<Vec<Id>>,
 }
 
+pub(super) fn due_tick(reader: Reader<'_>, table: &OrderTable) -> Read<u32> {
+    Ok(reader.ticks(&table.second)?.0.max(1))
+}
+
 impl Script {
     pub fn read(
         reader: Reader<'_>,
@@ -33,7 +42,11 @@ impl Script {
         sides: &Sides,
         field: &Field<'_>,
     ) -> Read<Self> {
-        let mut lines = Vec::new();
+        let mut members = vec![Vec::new(); field.setup.groups.len()];
+        for (index, group) in field.setup.memberships().enumerate() {
+            group.into_iter().for_each(|group| members[group.index()].push(Id::at(index)));
+        }
+        let (mut lines, mut named_by_tick) = (Vec::new(), BTreeMap::<u32, usize>::new());
         for table in tables {
             let mut orders = Orders { reader, field, found: Vec::new() };
             orders.read(table)?;
@@ -41,14 +54,18 @@ impl Script {
                 let cause = "an order takes exactly one command, such as `move` or `attack`";
                 return reader.fail(&table.second, cause);
             };
-            let tick = reader.ticks(&table.second)?.0.max(1);
+            let tick = due_tick(reader, table)?;
+            let named = named_by_tick.entry(tick).or_default();
+            *named += groups.iter().map(|&group| members[group].len()).sum::<usize>();
+            if *named > NAMED_IN_ONE_TICK {
+                let cause = format!(
+                    "the orders of one tick are past the limit of naming {NAMED_IN_ONE_TICK} units"
+                );
+                return reader.fail(&table.second, cause);
+            }
             lines.push(Line { tick, owner: sides.find(reader, &table.owner)?, groups, template });
         }
         lines.sort_by_key(|line| line.tick);
-        let mut members = vec![Vec::new(); field.setup.groups.len()];
-        for (index, group) in field.setup.memberships().enumerate() {
-            group.into_iter().for_each(|group| members[group.index()].push(Id::at(index)));
-        }
         Ok(Self { lines, members })
     }
 

@@ -85,3 +85,86 @@ fn git_bisect_gets_good_bad_and_skip() {
         );
     }
 }
+
+#[test]
+fn git_bisect_skips_a_commit_on_a_usage_or_an_output_error() {
+    let shop = with_a_strike();
+    for more in [&["--no-such-flag"][..], &["--junit", "nowhere/report.xml"], &["--jobs", "0"]] {
+        let ran = shop.text("", &[&["verify", "a.replay", "--git-bisect"], more].concat());
+        assert_eq!(ran.code, 125, "{more:?}");
+    }
+    #[cfg(target_os = "linux")]
+    for (more, out) in [(&[][..], "/dev/full"), (&["--junit", "/dev/full", "--force"], "/dev/null")]
+    {
+        let mut verify =
+            shop.command("", &[&["verify", "a.replay", "--git-bisect"], more].concat());
+        let ran = verify.stdout(std::fs::File::create(out).unwrap()).output().unwrap();
+        assert_eq!(ran.status.code(), Some(125), "{more:?}");
+    }
+}
+
+/// Each commit is a program that starts the game with a fault or none, or does not compile.
+#[cfg(unix)]
+#[test]
+#[ignore = "needs git"]
+fn the_documented_git_bisect_recipe_passes_over_a_commit_that_does_not_compile() {
+    let (shop, program) = (with_a_strike(), crate::workshop::PROGRAM);
+    let shell = |script: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-ec", script]).current_dir(shop.path("game")).env_remove("CARGO_TARGET_DIR");
+        String::from_utf8(shell.output().unwrap().stdout).unwrap()
+    };
+    std::fs::create_dir_all(shop.path("game/src")).unwrap();
+    std::fs::write(shop.path("game/Cargo.toml"), "[package]\nname = 'game'\n[workspace]").unwrap();
+    shell("git init -q; git config user.name test; git config user.email test@example.org");
+    let [sound, faulty] = [r#""""#, r#""sort-ties""#];
+    for (number, fault) in [sound, sound, "broken", sound, faulty, faulty].iter().enumerate() {
+        let main = format!(
+            "// {number}\nfn main() {{ std::process::exit(std::process::Command::new({program:?})\
+             .env(\"FAULT\", {fault}).args(std::env::args().skip(1)).status().unwrap().code().unwrap()) }}"
+        );
+        std::fs::write(shop.path("game/src/main.rs"), main).unwrap();
+        shell(&format!("git add Cargo.toml src; git commit -qm 'commit {number}'"));
+    }
+    let page = include_str!("../../../../docs/desyncs.md");
+    let recipe = page[page.find("git bisect run ").unwrap()..].split(['`', '\n']).next().unwrap();
+    let recipe = recipe.replace("FILE", "../a.replay");
+    let log = shell(&format!("git bisect start HEAD HEAD~5; {recipe}; git bisect log"));
+    assert!(log.contains("# skip: ") && log.trim_end().ends_with("] commit 4"), "{log}");
+}
+
+#[test]
+fn update_never_lowers_a_rules_version() {
+    let shop = Workshop::new();
+    shop.record("new-rules", "a.replay", &[(40, json!("strike"))]);
+    let before = std::fs::read(shop.path("a.replay")).unwrap();
+    let ran = shop.text("", &["update", "a.replay"]);
+    assert!(ran.code == 2 && ran.err.contains("rules version 2"), "{}", ran.err);
+    assert_eq!(std::fs::read(shop.path("a.replay")).unwrap(), before);
+}
+
+#[test]
+fn update_keeps_the_keyframe_spacing() {
+    let shop = Workshop::of_size(2, 4000);
+    for every in ["0", "7", "1500", "3600"] {
+        shop.run(
+            "",
+            &["record", "raid.toml", "-o", "a.replay", "--force", "--keyframe-every", every],
+        );
+        let stored = || shop.run("", &["info", "a.replay"]).json()["stored_ticks"].clone();
+        let before = stored();
+        shop.run("new-rules", &["update", "a.replay"]).is(0, json!({"updated": true}));
+        assert_eq!(stored(), before);
+    }
+}
+
+/// Permissions do not stop root, so the folder's time stands in for a read-only disk.
+#[cfg(unix)]
+#[test]
+fn update_writes_nothing_when_nothing_changes() {
+    let shop = with_a_strike();
+    let (folder, long_ago) = (std::fs::File::open(shop.path("")).unwrap(), std::time::UNIX_EPOCH);
+    folder.set_modified(long_ago).unwrap();
+    shop.run("", &["update", "a.replay"]).is(0, json!({"updated": false}));
+    assert_eq!(folder.metadata().unwrap().modified().unwrap(), long_ago);
+}

@@ -6,5 +6,6 @@ mod files;
 mod fuzzing;
 mod golden;
 mod one_machine;
+mod unruly_games;
 mod workers;
 mod workshop;

@@ -1,0 +1,129 @@
+//! Ways to play the same commands that must all give the same states, and what it means if one
+//! does not.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::report::Verdict;
+use crate::encoding::Packed;
+
+#[derive(Clone)]
+pub(crate) enum Condition {
+    Plain,
+    /// Plainly, once the whole match has been played in this process.
+    AfterWholeMatch,
+    /// Once a scrambled and a generated match have been played.
+    AfterAnotherMatch,
+    InFreshProcess,
+    /// With a pause before each of these ticks.
+    Stalled(Vec<(u32, Duration)>),
+    /// With the invariants checking every tick.
+    Checked,
+    /// With the observers looking at these ticks. If that is all of them, the invariants check too.
+    Observed(When),
+    /// With the game replaced by one that is restored from the state of these ticks.
+    Restored(When),
+    /// With each of these ticks first played as a guess, and then rewound.
+    Rewound(When, Guess),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum When {
+    /// At each tick that is divisible by this.
+    Every(u32),
+    At(u32),
+}
+
+impl When {
+    pub(super) fn includes(self, tick: u32) -> bool {
+        match self {
+            Self::Every(ticks) => tick.is_multiple_of(ticks),
+            Self::At(at) => tick == at,
+        }
+    }
+}
+
+/// The commands that are played before a rewind.
+#[derive(Clone)]
+pub(crate) enum Guess {
+    /// The real ones, of this many ticks.
+    Right(usize),
+    /// Those of the tick before, where they differ, as netcode predicts.
+    Repeated,
+    /// Some of these, which come from all over the match. The number chooses which.
+    Other(Arc<[Option<Packed>]>, u8),
+}
+
+impl Condition {
+    /// The verdict on a game that goes another way under this condition.
+    pub(crate) fn verdict(&self) -> Verdict {
+        match self {
+            Self::Checked | Self::Observed(_) => Verdict::ObserverEffect,
+            Self::Restored(_) | Self::Rewound(..) => Verdict::SnapshotIncomplete,
+            _ => Verdict::Nondeterministic,
+        }
+    }
+
+    /// Completes "played …".
+    pub(crate) fn how(&self) -> &'static str {
+        match self {
+            Self::Plain => "again in the same process",
+            Self::AfterWholeMatch => "after a whole match",
+            Self::AfterAnotherMatch => "after another match",
+            Self::InFreshProcess => "in a new process",
+            Self::Stalled(_) => "with a pause between two ticks",
+            Self::Checked => "with the invariants checking it",
+            Self::Observed(_) => "with the game's observers running",
+            Self::Restored(_) => "on from restored states",
+            Self::Rewound(_, Guess::Right(_)) => "twice, with `Game::rewind` in between",
+            Self::Rewound(..) => "after wrong commands and a `Game::rewind`",
+        }
+    }
+
+    /// What a report calls a plain run, and a run under this condition.
+    pub(super) fn sides(&self) -> [&'static str; 2] {
+        let other = match self {
+            Self::Plain => return ["one run", "another run"],
+            Self::AfterWholeMatch | Self::AfterAnotherMatch => "played later",
+            Self::InFreshProcess => "a new process",
+            Self::Stalled(_) => "paused",
+            Self::Checked => "checked",
+            Self::Observed(_) => "observed",
+            Self::Restored(_) => "restored",
+            Self::Rewound(..) => "rewound",
+        };
+        ["played plainly", other]
+    }
+
+    pub(super) fn advice(&self) -> &'static str {
+        match self {
+            Self::Plain => {
+                "Look for iteration over a `HashMap` or `HashSet`, a clock, a thread, an address, or a \
+                 static that outlives a match."
+            }
+            Self::AfterWholeMatch | Self::AfterAnotherMatch => {
+                "Look for a static, a thread-local or a file that one match leaves for the next."
+            }
+            Self::InFreshProcess => {
+                "Look for a static that outlives a match, an address, or a seed that is chosen once in \
+                 each process."
+            }
+            Self::Stalled(_) => "Look for a clock that the step reads.",
+            Self::Checked => {
+                "Look for a `Cell`, a `RefCell` or a static that an invariant writes to."
+            }
+            Self::Observed(_) => {
+                "Look for a `Cell`, a `RefCell` or a static that drawing, an observer or an invariant \
+                 writes to."
+            }
+            Self::Restored(_) => UNSAVED_STATE,
+            Self::Rewound(..) => {
+                "Something outlives a rollback. Look for a field, a cache or a static that \
+                 `Game::rewind` keeps from the ticks that were thrown away."
+            }
+        }
+    }
+}
+
+pub(super) const UNSAVED_STATE: &str = "Something that the rules read is not in the state: look for \
+    `#[serde(skip)]`, a cache that is not rebuilt alike, or a container that restores in another order.";

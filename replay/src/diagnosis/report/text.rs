@@ -1,0 +1,143 @@
+//! A report as lines for people.
+
+use std::fmt;
+
+use super::{CheckResult, Report};
+use crate::encoding::Value;
+
+const MAX_LISTED: usize = 12;
+const MAX_VALUE_CHARS: usize = 160;
+
+/// What a line is, for choosing its colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tone {
+    Verdict,
+    Plain,
+    Left,
+    Right,
+    Heading,
+}
+
+/// Escapes whatever could move the cursor, start a new line or reorder text on a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || reorders || matches!(c, '\u{fffe}' | '\u{ffff}') {
+            // This form is also JSON's, so a JSON line can pass through here unharmed.
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
+}
+
+fn clipped(text: String) -> String {
+    match text.char_indices().nth(MAX_VALUE_CHARS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
+
+fn shown(value: Option<&Value>) -> String {
+    value.map_or("(absent)".to_owned(), |value| clipped(value.to_string()))
+}
+
+impl Report {
+    /// The verdict, the evidence and the notes. The text is not yet [`printable`].
+    pub(crate) fn lines(&self) -> Vec<(Tone, String)> {
+        let mut lines = vec![(Tone::Verdict, format!("{}: {}", self.verdict, self.summary))];
+        let mut section = |body: Vec<(Tone, String)>| {
+            if !body.is_empty() {
+                lines.push((Tone::Plain, String::new()));
+                lines.extend(body.into_iter().map(|(tone, line)| (tone, format!("  {line}"))));
+            }
+        };
+        section(self.difference_lines());
+        section(self.command_lines());
+        if self.commands.is_none() {
+            section(self.unified_lines());
+        }
+        section(self.check_lines());
+        section(self.notes.iter().map(|note| (Tone::Plain, note.clone())).collect());
+        lines
+    }
+
+    fn difference_lines(&self) -> Vec<(Tone, String)> {
+        let Some([left, right]) = self.sides.as_ref().filter(|_| !self.differences.is_empty())
+        else {
+            return Vec::new();
+        };
+        let when = match (self.differences_tick, &self.stage) {
+            (Some(tick), _) => format!(" at tick {tick}"),
+            (None, Some(stage)) => format!(" after stage `{stage}`"),
+            (None, None) => String::new(),
+        };
+        let mut lines = vec![(Tone::Heading, format!("{left} | {right}{when}"))];
+        for difference in self.differences.iter().take(MAX_LISTED) {
+            let (left, right) = (shown(difference.left.as_ref()), shown(difference.right.as_ref()));
+            let note = difference.note.as_ref().map_or(String::new(), |note| format!("  ({note})"));
+            let path = if difference.path.is_empty() { "(the whole)" } else { &difference.path };
+            lines.push((Tone::Plain, format!("{path}: {left} | {right}{note}")));
+        }
+        let more = self.differences.len().saturating_sub(MAX_LISTED) + self.more_differences;
+        if more > 0 {
+            lines.push((Tone::Plain, format!("and {more} more")));
+        }
+        lines
+    }
+
+    fn command_lines(&self) -> Vec<(Tone, String)> {
+        let Some(pair) = &self.commands else { return Vec::new() };
+        let mut lines = Vec::new();
+        for (tone, name, own, other) in [
+            (Tone::Left, "- left ", &pair.left, &pair.right),
+            (Tone::Right, "+ right", &pair.right, &pair.left),
+        ] {
+            let unmatched = own.iter().take(4096).filter(|command| !other.contains(command));
+            lines.extend(
+                unmatched
+                    .take(MAX_LISTED)
+                    .map(|command| (tone, format!("{name} {}", shown(Some(command))))),
+            );
+        }
+        lines
+    }
+
+    fn unified_lines(&self) -> Vec<(Tone, String)> {
+        let Some([left, right]) = self.sides.as_ref().filter(|_| !self.unified.is_empty()) else {
+            return Vec::new();
+        };
+        let body = self.unified.iter().map(|line| {
+            let tone = match line.chars().next() {
+                Some('-') => Tone::Left,
+                Some('+') => Tone::Right,
+                Some('@') => Tone::Heading,
+                _ => Tone::Plain,
+            };
+            (tone, clipped(line.clone()))
+        });
+        let head = [(Tone::Left, format!("--- {left}")), (Tone::Right, format!("+++ {right}"))];
+        head.into_iter().chain(body).collect()
+    }
+
+    fn check_lines(&self) -> Vec<(Tone, String)> {
+        let lines = self.checks.iter().map(|check| {
+            let (tone, result) = match check.result {
+                CheckResult::Passed => (Tone::Plain, "passed"),
+                CheckResult::Failed => (Tone::Heading, "FAILED"),
+                CheckResult::NotRun => (Tone::Plain, "not run"),
+            };
+            (tone, format!("{result:<8} {:<14} {}", check.name, check.detail))
+        });
+        lines.collect()
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.lines().iter().map(|(_, line)| printable(line)).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}

@@ -1,0 +1,43 @@
+//! Takes stored lists apart and puts them together, without their type.
+
+use std::sync::Arc;
+
+use super::cursor::Cursor;
+use super::shape::{Node, Shape};
+use super::value_error::ValueError;
+use super::{Packed, Value};
+use crate::error::Result;
+
+impl Packed {
+    /// A list of one item for each item of this list.
+    pub(crate) fn split(&self) -> Result<Vec<Self>> {
+        let split = || {
+            let &Node::List(item) = self.shape.node(0) else { return Err(ValueError::unseen()) };
+            let mut cursor = Cursor::new(&self.bytes);
+            let items = (0..cursor.length()?).map(|_| {
+                let before = cursor.rest();
+                Value::decode(&self.shape, item, &mut cursor)?;
+                let bytes = [&[1], &before[..before.len() - cursor.rest().len()]].concat();
+                Ok(Self { root: self.root, shape: self.shape.clone(), bytes })
+            });
+            items.collect()
+        };
+        split().map_err(|error| self.unreadable(error))
+    }
+
+    /// One list of all items of `lists`, unless there are none. `shape` must cover them all.
+    pub(crate) fn join<'a>(
+        lists: impl IntoIterator<Item = &'a Self>,
+        shape: &Arc<Shape>,
+    ) -> Option<Self> {
+        let (mut count, mut items, mut root) = (0, Vec::new(), None);
+        for list in lists {
+            let (length, rest) = postcard::take_from_bytes::<u64>(&list.bytes).ok()?;
+            (count, root) = (count + length, Some(list.root));
+            items.extend(rest);
+        }
+        let root = root?;
+        let bytes = [postcard::to_allocvec(&count).ok()?, items].concat();
+        Some(Self { root, shape: shape.clone(), bytes })
+    }
+}

@@ -1,0 +1,66 @@
+//! The ticks that a rollback game has played and not yet confirmed.
+
+use std::collections::VecDeque;
+
+use super::recording::StepResult;
+use crate::encoding::{Packed, StateHash};
+
+/// One try at a tick.
+pub(super) struct Try {
+    /// The hash of the state that it started from.
+    pub(super) previous: StateHash,
+    pub(super) commands: Option<Packed>,
+    pub(super) result: StepResult,
+    pub(super) state: Vec<u8>,
+    pub(super) hash: StateHash,
+}
+
+impl Try {
+    /// Whether it was given all that `other` was given, and came out otherwise.
+    pub(super) fn contradicts(&self, other: &Self) -> bool {
+        self.hash != other.hash
+            && self.previous == other.previous
+            && self.commands.as_ref().map(Packed::bytes)
+                == other.commands.as_ref().map(Packed::bytes)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Predictions {
+    /// The last try at each tick after the confirmed one.
+    tries: VecDeque<Try>,
+    /// How many of them stand. The rest were rolled back, and wait to be compared with the next.
+    standing: usize,
+}
+
+impl Predictions {
+    pub(super) fn count(&self) -> u32 {
+        self.standing as u32
+    }
+
+    pub(super) fn last(&self) -> Option<&Try> {
+        self.tries.get(self.standing.checked_sub(1)?)
+    }
+
+    pub(super) fn roll_back_to(&mut self, count: u32) {
+        self.standing = self.standing.min(count as usize);
+    }
+
+    /// The try that the next one will replace.
+    pub(super) fn rolled_back(&self) -> Option<&Try> {
+        self.tries.get(self.standing)
+    }
+
+    pub(super) fn push(&mut self, new: Try) {
+        match self.tries.get_mut(self.standing) {
+            Some(old) => *old = new,
+            None => self.tries.push_back(new),
+        }
+        self.standing += 1;
+    }
+
+    pub(super) fn confirm_next(&mut self) -> Option<Try> {
+        self.standing = self.standing.checked_sub(1)?;
+        self.tries.pop_front()
+    }
+}

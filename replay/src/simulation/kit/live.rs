@@ -1,0 +1,216 @@
+//! A match of a Rust game.
+
+use std::borrow::Borrow;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use serde::Serialize;
+
+use super::{Checks, Kit};
+use crate::diff::Mask;
+use crate::encoding::{Packed, Packer, StateHash, encode_into};
+use crate::error::{Error, Result};
+use crate::file::read_commands;
+use crate::game::{
+    Asset, Canvas, Driver, Findings, Game, Outcome, Step, Stepped, call_optional, restore_error,
+};
+use crate::player::hash_game;
+use crate::simulation::{Match, Rewind, StageWatcher, StateCopy};
+
+pub(super) struct Live<'a, G: Game> {
+    kit: &'a Kit<G>,
+    setup: Rc<G::Setup>,
+    game: G,
+    driver: Option<&'a RefCell<Driver<G>>>,
+    checks: Option<Box<dyn Checks<G>>>,
+    /// What the last step took and gave.
+    commands: Vec<G::Command>,
+    events: Vec<G::Event>,
+    stages: Vec<&'static str>,
+    /// Whether `commands` are already those of the next step, fresh from the driver.
+    is_driven: bool,
+    encoded: Vec<u8>,
+    state_packer: Packer,
+    command_packer: Packer,
+}
+
+impl<'a, G: Game> Live<'a, G> {
+    pub(super) fn new(
+        kit: &'a Kit<G>,
+        setup: Rc<G::Setup>,
+        game: G,
+        driver: Option<&'a RefCell<Driver<G>>>,
+    ) -> Self {
+        Self {
+            kit,
+            setup,
+            game,
+            driver,
+            checks: None,
+            commands: Vec::new(),
+            events: Vec::new(),
+            stages: Vec::new(),
+            is_driven: false,
+            encoded: Vec::new(),
+            state_packer: Packer::new("state"),
+            command_packer: Packer::new("commands"),
+        }
+    }
+
+    fn decode(&mut self, bytes: &[u8]) -> Result<G::State> {
+        // The slow way is there to name the field.
+        postcard::from_bytes(bytes).or_else(|_| {
+            self.state()?;
+            self.state_packer.wrap(bytes.to_vec()).read_back::<G::State>()?.read()
+        })
+    }
+}
+
+impl<G: Game> Match for Live<'_, G> {
+    fn step(
+        &mut self,
+        commands: Option<&Packed>,
+        mut watcher: Option<StageWatcher<'_>>,
+    ) -> Result<Option<u32>> {
+        if !std::mem::take(&mut self.is_driven) {
+            self.commands = read_commands(commands)?;
+        }
+        let Self { game, commands, events, stages, checks, state_packer, .. } = self;
+        events.clear();
+        stages.clear();
+        let (is_watched, mut watched) = (checks.is_some() || watcher.is_some(), Ok(()));
+        let mut on_mark = |stage: &'static str, game: &G| {
+            stages.push(stage);
+            if let Some(watcher) = &mut watcher {
+                match state_packer.pack::<G::State>(game.state().borrow()) {
+                    Ok(state) => watcher(stage, state),
+                    Err(error) => watched = Err(error),
+                }
+            }
+            if let Some(checks) = checks {
+                checks.after_stage(stage, game);
+            }
+        };
+        let mut step =
+            if is_watched { Step::watched(events, &mut on_mark) } else { Step::new(events) };
+        game.step(commands, &mut step);
+        let refusals = step.refusals();
+        watched.map(|()| Some(refusals))
+    }
+
+    fn state(&mut self) -> Result<Packed> {
+        self.state_packer.pack::<G::State>(self.game.state().borrow())
+    }
+
+    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
+        encode_into::<G::State>("state", self.game.state().borrow(), bytes)
+    }
+
+    fn hash(&mut self) -> Result<StateHash> {
+        hash_game(&self.game, &mut self.encoded)
+    }
+
+    fn masked_hash(&mut self, mask: &Mask) -> Result<StateHash> {
+        // Learning the shape costs more than decoding, so it waits until decoding needs it.
+        let mut bytes = self.encoded.clone();
+        self.encode(&mut bytes)?;
+        let value = self.state_packer.wrap(bytes).value();
+        Ok(mask.hash(value.or_else(|_| self.state()?.value())?))
+    }
+
+    fn copy_state(&mut self) -> Option<Box<dyn StateCopy>> {
+        self.kit.copy_state.map(|copy| copy(&self.game))
+    }
+
+    fn restore(&mut self, bytes: &[u8]) -> Result<bool> {
+        let state = self.decode(bytes)?;
+        match G::restore(&self.setup, state).map_err(restore_error::<G>) {
+            Err(Error::Unsupported { .. }) => return Ok(false),
+            restored => self.game = restored?,
+        }
+        Ok(true)
+    }
+
+    fn rewind(&mut self, bytes: &[u8]) -> Result<Rewind> {
+        let state = self.decode(bytes)?;
+        let (rewound, is_own) = call_optional(|| self.game.rewind(&self.setup, state));
+        match rewound.map_err(restore_error::<G>) {
+            Err(Error::Unsupported { .. }) => Ok(Rewind::Unsupported),
+            rewound => rewound.map(|()| if is_own { Rewind::Own } else { Rewind::ByRestoring }),
+        }
+    }
+
+    fn assets(&mut self) -> Vec<Asset> {
+        self.game.assets()
+    }
+
+    fn is_over(&mut self) -> bool {
+        self.game.is_over()
+    }
+
+    fn reports_outcome(&mut self) -> Result<bool> {
+        Ok(call_optional(|| self.game.outcome()).1)
+    }
+
+    fn outcome(&mut self) -> Result<Option<Outcome>> {
+        Ok(self.game.outcome())
+    }
+
+    fn events(&mut self) -> Result<Vec<String>> {
+        let json = self.events.iter().map(serde_json::to_string).collect::<Result<_, _>>();
+        json.map_err(|error| Error::Unstorable {
+            path: "event".to_owned(),
+            cause: format!("it has no JSON form: {error}"),
+        })
+    }
+
+    fn start_checking(&mut self) {
+        self.checks = self.kit.invariants.map(|(_, start)| start(&self.setup, &self.game));
+    }
+
+    fn check(&mut self, tick: u32, findings: &mut Findings) {
+        let Self { setup, game, commands, events, stages, checks: Some(checks), .. } = self else {
+            return;
+        };
+        checks.check(&Stepped { tick, setup, game, commands, events, stages }, findings);
+    }
+
+    fn observe(&mut self) {
+        let mut canvas = Canvas::default();
+        self.draw_events(&mut canvas);
+        self.draw(&mut canvas);
+        std::hint::black_box(canvas);
+        self.kit.observers.iter().for_each(|observe| observe(&self.game, &self.events));
+    }
+
+    fn draw(&mut self, canvas: &mut Canvas) {
+        if let Some(drawing) = &self.kit.drawing {
+            (drawing.state)(&self.game, canvas);
+        }
+    }
+
+    fn draw_events(&mut self, canvas: &mut Canvas) {
+        if let Some(drawing) = &self.kit.drawing {
+            self.events.iter().for_each(|event| (drawing.event)(&self.game, event, canvas));
+        }
+    }
+
+    fn drive(&mut self, tick: u32) -> Result<Option<Packed>> {
+        let Some(driver) = self.driver else { return Ok(None) };
+        (self.commands, self.is_driven) = (driver.borrow_mut()(&self.game, tick), true);
+        let commands = self.commands.as_slice();
+        (!commands.is_empty()).then(|| self.command_packer.pack(commands)).transpose()
+    }
+}
+
+pub(super) struct Copied<S>(pub(super) S);
+
+impl<S: Serialize + Send> StateCopy for Copied<S> {
+    fn encode(&self, bytes: &mut Vec<u8>) -> Result<()> {
+        encode_into("state", &self.0, bytes)
+    }
+
+    fn pack(&self) -> Result<Packed> {
+        Packed::new("state", &self.0)
+    }
+}

@@ -1,0 +1,257 @@
+//! The one interface through which every tool plays a game.
+//!
+//! [`Kit`] implements it for a Rust [`Game`](crate::Game), and [`Worker`] for a game in another
+//! process. Implement [`AnyGame`] and [`Match`] to give the tools a game that lives in an engine or
+//! in another language. Values cross the interface as [`Packed`] bytes with their shape.
+
+mod features;
+mod kit;
+mod run;
+mod stdout;
+mod worker;
+
+pub use self::features::{AnyCase, AnyGenerator, AnyPlan, AnyScenario, AnyScenarios, case_bytes};
+pub(crate) use self::features::{require_generator, require_invariants, require_scenarios};
+pub use self::kit::Kit;
+pub(crate) use self::run::{Run, guard};
+#[cfg(feature = "cli")]
+pub(crate) use self::stdout::take_stdout;
+pub use self::worker::{Worker, WorkerGame, serve};
+use crate::diff::Mask;
+use crate::encoding::{Packed, Packer, StateHash};
+use crate::error::Result;
+use crate::game::{Asset, Canvas, Findings, Invariant, Outcome, Pace};
+
+/// A game whose matches can be played, whatever its types. The provided methods are those of a
+/// game with no optional features.
+///
+/// The tools catch a panic in any method of this module's traits.
+pub trait AnyGame: Send + Sync {
+    /// Names the game in replay files and scenarios.
+    fn name(&self) -> &str;
+
+    /// Rises when the same setup and commands start to give other states.
+    fn rules_version(&self) -> u32;
+
+    /// How its ticks relate to the clock.
+    fn pace(&self) -> Pace;
+
+    /// Starts a match.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unreadable`](crate::Error::Unreadable) or [`Error::Refused`](crate::Error::Refused)
+    /// for a setup or a state that the game does not take, and
+    /// [`Error::Unsupported`](crate::Error::Unsupported) if it cannot start from a state at all.
+    fn start(&self, start: Start<'_>) -> Result<Box<dyn Match + '_>>;
+
+    /// Reads a stored value as the game's type of today, and packs it again.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unreadable`](crate::Error::Unreadable) if it does not fit that type.
+    fn rewrite(&self, kind: Stored, value: &Packed, packer: &mut Packer) -> Result<Packed> {
+        let _ = kind;
+        packer.adopt(value);
+        Ok(value.clone())
+    }
+
+    /// The invariants that [`Match::check`] judges, if the game has any.
+    fn invariants(&self) -> Option<&[Invariant]> {
+        None
+    }
+
+    /// Whether [`Match::observe`] does anything.
+    fn has_observers(&self) -> bool {
+        false
+    }
+
+    /// Whether [`Match::draw`] does anything.
+    fn draws(&self) -> bool {
+        false
+    }
+
+    /// What reads its scenario files.
+    fn scenarios(&self) -> Option<&dyn AnyScenarios> {
+        None
+    }
+
+    /// What makes up matches for the fuzzer.
+    fn generator(&self) -> Option<&dyn AnyGenerator> {
+        None
+    }
+}
+
+/// What a match starts from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Start<'a> {
+    /// The match's setup.
+    pub setup: &'a Packed,
+    /// The tick that it starts at, which is 0 unless there is a `state`.
+    pub tick: u32,
+    /// A saved state to continue from.
+    pub state: Option<&'a Packed>,
+    /// The mask that [`Match::masked_hash`] will be given, if it will be called.
+    pub mask: Option<&'a Mask>,
+}
+
+impl<'a> Start<'a> {
+    /// Tick 0 of the match that `setup` makes.
+    pub fn new(setup: &'a Packed) -> Self {
+        Self::at(setup, 0, None)
+    }
+
+    /// The same match at `tick`, continued from `state` if there is one.
+    pub fn at(setup: &'a Packed, tick: u32, state: Option<&'a Packed>) -> Self {
+        Self { setup, tick, state, mask: None }
+    }
+}
+
+/// Which of a game's types a stored value has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    /// What a match starts from.
+    Setup,
+    /// A list of commands.
+    Commands,
+    /// A state.
+    State,
+}
+
+/// Is given the name of each stage as it ends, and the state at that point.
+pub type StageWatcher<'a> = &'a mut dyn FnMut(&str, Packed);
+
+/// A match under way. Only [`Match::step`] and [`Match::state`] are required.
+pub trait Match {
+    /// Plays one tick, and says how many of its commands were refused if the game counts that.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unreadable`](crate::Error::Unreadable) for commands that do not fit the game.
+    fn step(
+        &mut self,
+        commands: Option<&Packed>,
+        stages: Option<StageWatcher<'_>>,
+    ) -> Result<Option<u32>>;
+
+    /// The present state. Use one [`Packer`] for the whole match.
+    fn state(&mut self) -> Result<Packed>;
+
+    /// Replaces `bytes` with those of [`Match::state`]. Override it to save learning the shape.
+    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
+        *bytes = self.state()?.bytes;
+        Ok(())
+    }
+
+    /// The hash of [`Match::state`].
+    fn hash(&mut self) -> Result<StateHash> {
+        Ok(self.state()?.hash())
+    }
+
+    /// The hash of what `mask` leaves of the state.
+    fn masked_hash(&mut self, mask: &Mask) -> Result<StateHash> {
+        Ok(mask.hash(self.state()?.value()?))
+    }
+
+    /// A copy of the state for another thread to hash, if making one is cheaper than hashing.
+    fn copy_state(&mut self) -> Option<Box<dyn StateCopy>> {
+        None
+    }
+
+    /// Replaces the game with a new one, made from bytes that [`Match::encode`] gave in this
+    /// match. Returns `false` if the game cannot do that.
+    fn restore(&mut self, bytes: &[u8]) -> Result<bool> {
+        let _ = bytes;
+        Ok(false)
+    }
+
+    /// Goes back to such bytes as the game's own rollback does, and says how that was done.
+    fn rewind(&mut self, bytes: &[u8]) -> Result<Rewind> {
+        Ok(if self.restore(bytes)? { Rewind::ByRestoring } else { Rewind::Unsupported })
+    }
+
+    /// What the match loaded from outside its setup.
+    fn assets(&mut self) -> Vec<Asset> {
+        Vec::new()
+    }
+
+    /// Whether the match is decided.
+    fn is_over(&mut self) -> bool {
+        false
+    }
+
+    /// Whether the game ever reports an [`outcome`](Match::outcome).
+    fn reports_outcome(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// The result so far.
+    fn outcome(&mut self) -> Result<Option<Outcome>> {
+        Ok(None)
+    }
+
+    /// The events of the last step, each as JSON.
+    fn events(&mut self) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Lets the invariants watch the steps from here on.
+    fn start_checking(&mut self) {}
+
+    /// Has the invariants judge the last step, which made `tick`.
+    fn check(&mut self, tick: u32, findings: &mut Findings) {
+        let _ = (tick, findings);
+    }
+
+    /// Runs the code that only looks at the game, such as drawing.
+    fn observe(&mut self) {}
+
+    /// Draws the present state.
+    fn draw(&mut self, canvas: &mut Canvas) {
+        let _ = canvas;
+    }
+
+    /// Draws the events of the last step.
+    fn draw_events(&mut self, canvas: &mut Canvas) {
+        let _ = canvas;
+    }
+
+    /// For a match that an [`AnyPlan`] started: asks its bots and orders for the commands of
+    /// `tick`. The next step is given them. Use one [`Packer`] for the whole match.
+    fn drive(&mut self, tick: u32) -> Result<Option<Packed>> {
+        let _ = tick;
+        Ok(None)
+    }
+
+    /// How many ticks the match would like to be [told of](Match::expect) now.
+    fn lookahead(&self) -> usize {
+        0
+    }
+
+    /// Tells a distant game the commands of the next steps, so that it can play them in one go.
+    /// Until they have all been stepped, only hashes will be asked of it.
+    fn expect(&mut self, ticks: &[Option<&Packed>]) -> Result<()> {
+        let _ = ticks;
+        Ok(())
+    }
+}
+
+/// How [`Match::rewind`] went back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rewind {
+    /// By the game's own code for rollbacks.
+    Own,
+    /// By making a new game from the state, so that nothing of the old one was kept.
+    ByRestoring,
+    /// Not at all.
+    Unsupported,
+}
+
+/// A state that has been copied out of its match.
+pub trait StateCopy: Send {
+    /// As [`Match::encode`].
+    fn encode(&self, bytes: &mut Vec<u8>) -> Result<()>;
+    /// As [`Match::state`].
+    fn pack(&self) -> Result<Packed>;
+}

@@ -1,0 +1,80 @@
+//! A match in the hands of a tool: it knows its tick, and its panics are errors.
+
+use super::{AnyGame, AnyPlan, Match, StageWatcher, Start};
+use crate::encoding::Packed;
+use crate::error::{Error, Result};
+use crate::file::Replay;
+use crate::panics::catch;
+
+pub(crate) struct Run<'a> {
+    /// Taken when it is dropped.
+    live: Option<Box<dyn Match + 'a>>,
+    tick: u32,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn start(game: &'a dyn AnyGame, start: Start<'_>) -> Result<Self> {
+        Self::new(start.tick, || game.start(start))
+    }
+
+    pub(crate) fn of_plan(plan: &'a dyn AnyPlan) -> Result<Self> {
+        Self::new(0, || plan.start())
+    }
+
+    /// Starts at a replay's first tick, or at a later one whose state is stored.
+    pub(crate) fn of_replay(game: &'a dyn AnyGame, replay: &Replay, tick: u32) -> Result<Self> {
+        let is_first = tick == replay.start_tick();
+        let state = if is_first { replay.start_state()? } else { replay.stored_state(tick)? };
+        Self::start(game, Start::at(replay.setup(), tick, state.as_ref()))
+    }
+
+    fn new(tick: u32, start: impl FnOnce() -> Result<Box<dyn Match + 'a>>) -> Result<Self> {
+        Ok(Self { live: Some(guard(tick, start)?), tick })
+    }
+
+    pub(crate) fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    /// Calls the game. After [`Error::Panicked`] its state means nothing.
+    pub(crate) fn with<T>(&mut self, work: impl FnOnce(&mut dyn Match) -> Result<T>) -> Result<T> {
+        let live = self.live.as_deref_mut().expect("only `drop` takes the match");
+        guard(self.tick, || work(live))
+    }
+
+    /// Like [`Run::with`], for a call that has no error of its own.
+    pub(crate) fn ask<T>(&mut self, work: impl FnOnce(&mut dyn Match) -> T) -> Result<T> {
+        self.with(|live| Ok(work(live)))
+    }
+
+    pub(crate) fn step(
+        &mut self,
+        commands: Option<&Packed>,
+        stages: Option<StageWatcher<'_>>,
+    ) -> Result<Option<u32>> {
+        self.tick = self.tick.wrapping_add(1);
+        self.with(|live| live.step(commands, stages))
+    }
+
+    pub(crate) fn lookahead(&self) -> usize {
+        self.live.as_ref().map_or(0, |live| live.lookahead())
+    }
+
+    /// Goes back to the bytes of `tick`.
+    pub(crate) fn rewind(&mut self, tick: u32, bytes: &[u8]) -> Result<super::Rewind> {
+        self.tick = tick;
+        self.with(|live| live.rewind(bytes))
+    }
+}
+
+impl Drop for Run<'_> {
+    fn drop(&mut self) {
+        // A game that has panicked once may do so again as it is taken down.
+        let _ = catch(|| drop(self.live.take()));
+    }
+}
+
+/// Runs a game's code on behalf of `tick`.
+pub(crate) fn guard<T>(tick: u32, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch(work).unwrap_or_else(|panic| Err(Error::Panicked { tick, panic }))
+}

@@ -1,0 +1,127 @@
+//! What a worker can be asked, and what it replies.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::encoding::Shape;
+use crate::encoding::{Packed, StateHash};
+use crate::error::Result;
+use crate::file::Build;
+use crate::game::{Asset, Outcome, Pace};
+use crate::panics::Panic;
+
+pub(super) const PROTOCOL_VERSION: u32 = 1;
+
+/// A worker's first line.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Hello {
+    pub(super) reenact_worker: u32,
+    pub(super) build: Build,
+    pub(super) games: Vec<Offered>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Offered {
+    pub(super) name: String,
+    pub(super) rules_version: u32,
+    pub(super) pace: Option<Pace>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Request {
+    /// Drops any match under way, and makes one from a setup or from the saved state of `tick`.
+    Start { game: String, setup: Sent, tick: u32, state: Option<Sent>, ignore: Option<Vec<String>> },
+    /// Plays some ticks.
+    Run(Batch),
+    /// Plays one tick, and gives the state after each stage and at the end.
+    Stages(Batch),
+    /// Gives the present state and outcome.
+    State {},
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Reply {
+    /// One for each tick made, by `start` too.
+    pub(super) hashes: Vec<StateHash>,
+    /// Likewise, of what `ignore` leaves, if that was given.
+    pub(super) masked_hashes: Vec<StateHash>,
+    pub(super) stages: Vec<(String, Sent)>,
+    pub(super) state: Option<Sent>,
+    pub(super) reports_outcome: bool,
+    pub(super) outcome: Option<Outcome>,
+    pub(super) assets: Vec<Asset>,
+    /// What stopped the tick after the last hash.
+    pub(super) panic: Option<Panic>,
+    /// The game cannot restore, so nothing was started.
+    pub(super) cannot_restore: bool,
+    /// Why the game would not take the saved state. `error` says so too.
+    pub(super) refused_state: Option<String>,
+    pub(super) error: Option<String>,
+}
+
+/// A [`Packed`] value on the wire.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Sent {
+    shape: Arc<Shape>,
+    bytes: Base64,
+}
+
+impl Sent {
+    pub(super) fn unpack(self, root: &'static str) -> Packed {
+        Packed { root, shape: self.shape, bytes: self.bytes.0 }
+    }
+}
+
+impl From<Packed> for Sent {
+    fn from(packed: Packed) -> Self {
+        Self { shape: packed.shape, bytes: Base64(packed.bytes) }
+    }
+}
+
+/// The commands of consecutive ticks, which share a shape.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Batch {
+    shape: Arc<Shape>,
+    ticks: Vec<Option<Base64>>,
+}
+
+impl Batch {
+    pub(super) fn new(ticks: &[Option<&Packed>]) -> Self {
+        let mut batch = Self::default();
+        for commands in ticks {
+            if let Some(commands) = commands {
+                batch.shape = commands.shape.clone();
+            }
+            batch.ticks.push(commands.map(|commands| Base64(commands.bytes.clone())));
+        }
+        batch
+    }
+
+    pub(super) fn unpack(self) -> Vec<Option<Packed>> {
+        let pack = |Base64(bytes)| Packed { root: "commands", shape: self.shape.clone(), bytes };
+        self.ticks.into_iter().map(|commands| commands.map(pack)).collect()
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Base64(Vec<u8>);
+
+impl Serialize for Base64 {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&BASE64_STANDARD.encode(&self.0))
+    }
+}
+
+impl<'de> Deserialize<'de> for Base64 {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        BASE64_STANDARD
+            .decode(String::deserialize(deserializer)?)
+            .map(Self)
+            .map_err(D::Error::custom)
+    }
+}

@@ -1,0 +1,29 @@
+//! The tools. Each is written once, against [`AnyGame`](crate::AnyGame).
+
+mod against;
+mod audit;
+#[cfg(feature = "cli")]
+pub(crate) mod balance;
+mod bisect;
+pub(crate) mod fuzz;
+#[cfg(feature = "cli")]
+pub(crate) mod inspect;
+mod investigation;
+mod pair;
+#[cfg(feature = "cli")]
+mod rate;
+#[cfg(feature = "cli")]
+pub(crate) mod record;
+mod recorded_run;
+mod recorded_ticks;
+#[cfg(feature = "cli")]
+pub(crate) mod update;
+mod verify;
+mod view;
+
+pub use self::against::{AgainstOptions, bisect_against};
+pub use self::audit::audit;
+pub use self::bisect::bisect;
+pub use self::investigation::Investigation;
+pub use self::verify::{VerifyOptions, verify};
+pub use self::view::{Page, ViewOptions, view};

@@ -1,0 +1,33 @@
+//! Plays a replay for a tool that shows it.
+
+use crate::encoding::StateHash;
+use crate::error::{Error, Result};
+use crate::file::{Replay, Ticks};
+use crate::simulation::{AnyGame, Run};
+
+/// A match that is known to be in the recorded state. After an error it must not be looked at.
+pub(super) struct RecordedTicks<'a> {
+    pub(super) run: Run<'a>,
+    upcoming: Ticks,
+}
+
+impl<'a> RecordedTicks<'a> {
+    /// Starts at the replay's first tick, or at a later one whose state is stored.
+    pub(super) fn from(game: &'a dyn AnyGame, replay: &Replay, tick: u32) -> Result<Self> {
+        let mut this =
+            Self { run: Run::of_replay(game, replay, tick)?, upcoming: replay.ticks_after(tick) };
+        this.check(replay.hash_at(tick)?).map(|()| this)
+    }
+
+    /// Plays the next tick, if there is one.
+    pub(super) fn step(&mut self) -> Result<bool> {
+        let Some(tick) = self.upcoming.next().transpose()? else { return Ok(false) };
+        self.run.step(tick.commands.as_ref(), None)?;
+        self.check(tick.hash).map(|()| true)
+    }
+
+    fn check(&mut self, recorded: StateHash) -> Result<()> {
+        let is_recorded = self.run.with(|live| live.hash())? == recorded;
+        if is_recorded { Ok(()) } else { Err(Error::Diverged { tick: self.run.tick() }) }
+    }
+}

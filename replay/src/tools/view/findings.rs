@@ -1,0 +1,154 @@
+//! What `bisect` and `verify` say of the replays, in the form that the page shows.
+
+use serde::Serialize;
+
+use crate::diagnosis::report::{Report, Verdict};
+use crate::diff::Difference;
+use crate::encoding::Value;
+use crate::error::{Error, Result};
+use crate::file::{Ending, Replay};
+use crate::simulation::AnyGame;
+use crate::tools::VerifyOptions;
+use crate::tools::{audit, bisect, verify};
+
+const MAX_EXCERPT_CHARS: usize = 600;
+/// How many of the desyncs that a file notes are marked.
+const MAX_DESYNCS: usize = 4;
+
+/// A value as text, as JavaScript's numbers would round large ones.
+pub(super) fn excerpt(value: &Value) -> String {
+    let mut text = value.to_string();
+    if let Some((end, _)) = text.char_indices().nth(MAX_EXCERPT_CHARS) {
+        text.replace_range(end.., "…");
+    }
+    text
+}
+
+#[derive(Serialize)]
+pub(super) struct Differences {
+    /// Path, left, right and note.
+    listed: Vec<[Option<String>; 4]>,
+    count: usize,
+}
+
+impl Differences {
+    pub(super) fn new(listed: &[Difference], count: usize) -> Self {
+        let row = |it: &Difference| {
+            let (left, right) = (it.left.as_ref().map(excerpt), it.right.as_ref().map(excerpt));
+            [Some(it.path.clone()), left, right, it.note.clone()]
+        };
+        Self { listed: listed.iter().map(row).collect(), count }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Finding {
+    /// The replay that it is about, or none for the pair.
+    pub(super) side: Option<usize>,
+    verdict: Verdict,
+    pub(super) clean: bool,
+    pub(super) tick: Option<u32>,
+    summary: String,
+    stage: Option<String>,
+    notes: Vec<String>,
+    culprits: Vec<String>,
+    differences: Differences,
+    pub(super) differences_tick: Option<u32>,
+    columns: Option<[String; 2]>,
+    #[serde(skip)]
+    pub(super) report: Report,
+}
+
+impl Finding {
+    fn new(side: Option<usize>, report: Report) -> Self {
+        let culprits = report.violation.iter().flat_map(|violation| &violation.entities);
+        let count = report.differences.len() + report.more_differences;
+        Self {
+            side,
+            verdict: report.verdict,
+            clean: report.is_clean(),
+            tick: report.tick,
+            summary: report.summary.clone(),
+            stage: report.stage.clone(),
+            notes: report.notes.clone(),
+            culprits: culprits.map(ToString::to_string).collect(),
+            differences: Differences::new(&report.differences, count),
+            differences_tick: report.differences_tick,
+            columns: report.sides.clone(),
+            report,
+        }
+    }
+}
+
+/// All that is known, with what matters most first.
+pub(super) fn gather(game: Option<&dyn AnyGame>, replays: &[&Replay]) -> Result<Vec<Finding>> {
+    let mut findings = Vec::new();
+    if let [left, right] = replays {
+        match bisect(left, right, game) {
+            Err(Error::NothingToCheck { .. }) if left.start_tick() == right.start_tick() => {}
+            report => findings.push(Finding::new(None, report?)),
+        }
+    }
+    for (side, replay) in replays.iter().enumerate() {
+        let reports = match game.map(|game| checked(game, replay)).transpose()?.flatten() {
+            Some(report) => Some(report),
+            None => unplayed_ending(replay),
+        };
+        let desyncs = replay.desyncs().iter().take(MAX_DESYNCS).map(|desync| {
+            let (peer, earliest) = (&desync.peer, desync.earliest_tick);
+            let what = if desync.relayed { "passed on by" } else { "noticed with" };
+            let summary = format!("a desync was {what} `{peer}`, from tick {earliest} or later");
+            Report::at(Verdict::Diverged, desync.noticed_at, summary)
+        });
+        // Beside the pair's verdict, a file's own is news only if something is wrong.
+        let news = reports.filter(|it| replays.len() == 1 || it.verdict != Verdict::InSync);
+        findings.extend(news.into_iter().chain(desyncs).map(|it| Finding::new(Some(side), it)));
+    }
+    findings.sort_by_key(|finding| finding.clean);
+    Ok(findings)
+}
+
+/// The finding when a replay that was in sync is left at `tick` as it is played for the page.
+pub(super) fn second_play(
+    game: &dyn AnyGame,
+    replay: &Replay,
+    side: usize,
+    tick: u32,
+) -> Result<Option<Finding>> {
+    let Some(again) = checked(game, replay)?.filter(|again| again.ticks != Some(0)) else {
+        return Ok(None);
+    };
+    let audited = (again.is_clean() || again.verdict == Verdict::Damaged)
+        .then(|| audit(game, replay, None))
+        .transpose()?;
+    let report = audited.filter(|report| !report.is_clean()).unwrap_or_else(|| {
+        let summary = format!("this build plays tick {tick} as recorded once, and then otherwise");
+        Report::at(Verdict::Nondeterministic, tick, summary)
+    });
+    Ok(Some(Finding::new(Some(side), report)))
+}
+
+/// The verdict of `verify`, unless this build cannot play the file at all.
+fn checked(game: &dyn AnyGame, replay: &Replay) -> Result<Option<Report>> {
+    let invariants = game.invariants().is_some();
+    match verify(game, replay, VerifyOptions { invariants, ..VerifyOptions::default() }) {
+        Err(
+            Error::Unreadable { .. }
+            | Error::Refused { .. }
+            | Error::Unsupported { .. }
+            | Error::NothingToCheck { .. },
+        ) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn unplayed_ending(replay: &Replay) -> Option<Report> {
+    match replay.ending() {
+        Ending::Unfinished { tick, .. } => {
+            Some(Report::at(Verdict::Panicked, *tick, format!("the recording died in tick {tick}")))
+        }
+        Ending::CutShort => Some(Report::new(Verdict::CutShort, "the file stops with no ending")),
+        Ending::Damaged { offset, cause } => Some(Report::damaged(*offset, cause)),
+        Ending::Complete { .. } => None,
+    }
+}

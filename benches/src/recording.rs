@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use cpu_time::{ProcessTime, ThreadTime};
-use reenact::{Game, Recorder};
+use reenact::{Game, Recorder, Replay};
 use reenact_battle::{Battle, Command, State};
 use tickwise::serde_probe::SerdeProbe;
 
@@ -37,8 +37,17 @@ fn tickwise(loaded: &Loaded) -> Result<Duration> {
     })
 }
 
+fn on_one_thread(
+    loaded: &Loaded,
+    mut recorder: Recorder<Battle, impl io::Write>,
+) -> Result<Duration> {
+    time_in(loaded, |_, commands, state| {
+        Ok(recorder.before_step(commands).and(recorder.after_step(state).map(drop))?)
+    })
+}
+
 /// The time on the game's thread, and the CPU time on the other.
-fn reenact(loaded: &Loaded) -> Result<(Duration, Duration)> {
+fn in_background(loaded: &Loaded) -> Result<(Duration, Duration)> {
     let mut recorder = Recorder::start(io::sink(), &loaded.setup, &Battle::new(&loaded.setup)?)?
         .in_background()?;
     let (process, this_thread) = (ProcessTime::now(), ThreadTime::now());
@@ -57,21 +66,37 @@ pub fn beside_tickwise(bench: &mut Bench) -> Result {
     ] {
         battles::record(bench, name, text)?;
         let loaded = Loaded::open(bench.path(&format!("{name}.replay")))?;
-        let (mut own_thread, mut total) = (Vec::new(), Vec::new());
+        let (battle, mut ratios) = (Battle::new(&loaded.setup)?, [const { Vec::new() }; 3]);
         for _ in 0..9 {
             let theirs = tickwise(&loaded)?;
-            let (own, other) = reenact(&loaded)?;
-            own_thread.push(own.div_duration_f64(theirs));
-            total.push((own + other).div_duration_f64(theirs));
+            let plain =
+                on_one_thread(&loaded, Recorder::start(io::sink(), &loaded.setup, &battle)?)?;
+            let (own, other) = in_background(&loaded)?;
+            for (ratios, ours) in ratios.iter_mut().zip([plain, own, own + other]) {
+                ratios.push(ours.div_duration_f64(theirs));
+            }
         }
-        let work = format!("Recording {units} units, over tickwise");
+        let ways = [
+            ("on one thread", 0.4),
+            ("in the background, the game's thread", 0.18),
+            ("in the background, all CPU", 0.7),
+        ];
+        for ((way, target), ratios) in ways.into_iter().zip(ratios) {
+            bench.row(
+                &format!("Recording {units} units, over tickwise: {way}"),
+                median(ratios),
+                "×",
+                Target::AtMost(target),
+            );
+        }
+        let replay = Replay::open(bench.path(&format!("{name}.replay")))?;
+        let bytes = replay.sizes().hashes as f64 / f64::from(replay.last_tick());
         bench.row(
-            &format!("{work}: the game's thread"),
-            median(own_thread),
-            "×",
-            Target::AtMost(0.25),
+            &format!("Hashes and digests of {units} units, a tick"),
+            bytes,
+            " bytes",
+            Target::AtMost(12.0),
         );
-        bench.row(&format!("{work}: all CPU"), median(total), "×", Target::AtMost(1.2));
     }
     Ok(())
 }

@@ -7,6 +7,8 @@ use arbitrary::{Arbitrary, Unstructured};
 use reenact::{Game, Generate, Header, Kit, Replay, StateHash, Verdict};
 use serde::{Deserialize, Serialize};
 
+use crate::loose::{self, Loose};
+
 const PREAMBLE_BYTES: usize = 14;
 const MATCHES_A_GAME: usize = 8;
 const TICKS: u32 = 60;
@@ -17,6 +19,9 @@ pub struct Forgery {
     base: u8,
     /// Starts from the last state rather than the setup, so that state reaches `restore`.
     restored: bool,
+    is_format_1: bool,
+    /// Ends in a journal, as after a crash.
+    has_journal: bool,
     /// Runs the whole diagnosis, which is slow.
     diagnose: [bool; 3],
     edits: Vec<(Part, Edit)>,
@@ -85,7 +90,9 @@ static BASES: LazyLock<Vec<(Parts, Play)>> = LazyLock::new(|| {
         (0..MATCHES_A_GAME as u64).map(|index| (Parts::generate::<G>(index), play::<G> as Play))
     }
     let games = of::<reenact_battle::Battle>().chain(of::<reenact_arena::Arena>());
-    games.chain(of::<reenact_tactics::Tactics>()).chain(of::<reenact_mud::Mud>()).collect()
+    let games = games.chain(of::<reenact_tactics::Tactics>()).chain(of::<reenact_mud::Mud>());
+    let loose = Parts::record::<Loose>(&Loose::default(), |_, tick| loose::orders(tick));
+    games.chain(std::iter::repeat_n((loose, play::<Loose> as Play), MATCHES_A_GAME)).collect()
 });
 
 impl Forgery {
@@ -111,15 +118,22 @@ impl Forgery {
                 Part::Block(_) => {}
             }
         }
-        let mut blocks = parts.into_blocks(self.restored);
+        let mut blocks = parts.into_blocks(self);
         for (part, edit) in &self.edits {
             if let Part::Block(nth) = *part {
                 let nth = usize::from(nth) % blocks.len();
                 edit.apply(&mut blocks[nth].1);
             }
         }
-        match Replay::from_bytes(seal(&blocks)) {
-            Ok(replay) => play(&replay, self.diagnose == [true; 3]),
+        match Replay::from_bytes(seal(self.is_format_1, &blocks)) {
+            Ok(replay) => {
+                let last_tick = TICKS + u32::from(self.has_journal);
+                assert!(
+                    !self.edits.is_empty() || replay.last_tick() == last_tick,
+                    "the journal is lost"
+                );
+                play(&replay, self.diagnose == [true; 3]);
+            }
             Err(error) => {
                 assert!(!self.edits.is_empty(), "the forger and the format disagree: {error}")
             }
@@ -131,9 +145,16 @@ impl Parts {
     fn generate<G: Generate>(index: u64) -> Self {
         let bytes = reenact::case_bytes(0, index);
         let plan = G::generate(&mut Unstructured::new(&bytes)).expect("there are bytes enough");
-        let (mut game, mut driver) = (G::new(&plan.setup).expect("it was generated"), plan.driver);
+        Self::record(&plan.setup, plan.driver)
+    }
+
+    fn record<G: Game>(
+        setup: &G::Setup,
+        mut driver: impl FnMut(&G, u32) -> Vec<G::Command>,
+    ) -> Self {
+        let mut game = G::new(setup).expect("it was generated");
         let mut recorder =
-            reenact::Recorder::start(Vec::new(), &plan.setup, &game).expect("it can be stored");
+            reenact::Recorder::start(Vec::new(), setup, &game).expect("it can be stored");
         for tick in 1..=TICKS {
             let commands = driver(&game, tick);
             recorder.step(&mut game, &commands, &mut Vec::new()).expect("it can be stored");
@@ -178,28 +199,49 @@ impl Parts {
         })
     }
 
-    fn into_blocks(mut self, restored: bool) -> Vec<(u8, Vec<u8>)> {
-        let digest = *blake3::hash(&self.state).as_bytes().first_chunk().expect("it has 32 bytes");
+    /// The reader hashes the state for us, once that is passed off as a setup.
+    fn state_hash(&self, is_format_1: bool) -> StateHash {
+        let state = [&self.state_shape, &self.state].map(|bytes| Squeezed::Plain(bytes.clone()));
+        let file = Replay::from_bytes(seal(is_format_1, &[(1, encode(&(&self.header, state)))]));
+        file.map_or(StateHash(0), |file| file.setup().hash_as(file.hash_scheme()))
+    }
+
+    fn into_blocks(mut self, forgery: &Forgery) -> Vec<(u8, Vec<u8>)> {
+        let Forgery { restored, is_format_1, has_journal, .. } = *forgery;
+        let state_hash = self.state_hash(is_format_1);
         let state_tick = if restored { 0 } else { TICKS };
         *if restored {
             &mut self.header.start_hash
         } else {
             &mut self.ticks[TICKS as usize - 1].0
-        } = StateHash(u64::from_be_bytes(digest));
+        } = state_hash;
         self.header.restored = restored;
 
-        let mut chain = blake3::hash(
-            &[&0_u32.to_le_bytes()[..], &self.header.start_hash.0.to_be_bytes()].concat(),
-        );
+        let mut chained =
+            [&0_u32.to_le_bytes()[..], &self.header.start_hash.0.to_be_bytes()].concat();
         let mut entries = Vec::new();
         for (index, (hash, commands)) in (0_u32..).zip(&self.ticks) {
-            chain = blake3::hash(&[chain.as_bytes(), &hash.0.to_be_bytes()[..], commands].concat());
+            let (hash, length) = (hash.0.to_be_bytes(), (commands.len() as u32).to_le_bytes());
+            chained = match is_format_1 {
+                true => [blake3::hash(&chained).as_bytes(), &hash[..], commands].concat(),
+                false => [&chained, &hash[..], &length, commands].concat(),
+            };
             if !commands.is_empty() {
                 entries.extend(encode(&(index, None::<u32>, commands)));
             }
         }
         let hashes: Vec<StateHash> = self.ticks.iter().map(|(hash, _)| *hash).collect();
-        vec![
+        let chain = blake3::hash(&chained);
+        let fatal = self.ticks.iter().map(|(_, commands)| commands).find(|it| !it.is_empty());
+        let begun = |tick: u32| (0_u8, tick, Some(self.command_shape.clone()), fatal);
+        let journal = [
+            encode(&begun(TICKS + 1)),
+            encode(&(2_u8, state_hash, None::<u32>)),
+            encode(&begun(TICKS + 2)),
+        ];
+        let digests =
+            (TICKS, vec![(0_u32, "units"), (1, "")], vec![0b110_u8], vec![[1_u8, 2], [3, 4]]);
+        let mut blocks = vec![
             (
                 1,
                 encode(&(
@@ -212,8 +254,14 @@ impl Parts {
             (3, encode(&Squeezed::Plain(self.state_shape))),
             (4, encode(&(1_u32, hashes, Squeezed::Plain(entries), chain.as_bytes()))),
             (5, encode(&(state_tick, Squeezed::Plain(self.state)))),
-            (7, encode(&(TICKS, chain.as_bytes(), None::<String>))),
-        ]
+            (0x85, encode(&digests)),
+        ];
+        let start = encode(&(seal(is_format_1, &blocks).len() as u64));
+        match has_journal {
+            true => blocks.extend(journal.map(|entry| (8, [&start[..], &entry].concat()))),
+            false => blocks.push((7, encode(&(TICKS, chain.as_bytes(), None::<String>)))),
+        }
+        blocks
     }
 }
 
@@ -221,8 +269,8 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).expect("plain data encodes")
 }
 
-fn seal(blocks: &[(u8, Vec<u8>)]) -> Vec<u8> {
-    let mut file = b"\x89reenact\r\n\x1a\n\x01\x00".to_vec();
+fn seal(is_format_1: bool, blocks: &[(u8, Vec<u8>)]) -> Vec<u8> {
+    let mut file = [&b"\x89reenact\r\n\x1a\n"[..], &[if is_format_1 { 1 } else { 2 }, 0]].concat();
     for (kind, payload) in blocks {
         let mut block = [&[*kind][..], &(payload.len() as u32).to_le_bytes()].concat();
         block.extend(&blake3::hash(&block).as_bytes()[..4]);

@@ -1,6 +1,7 @@
 //! What the targets for the readers do. The games' targets are one call into the library.
 
 mod forgery;
+mod loose;
 
 use reenact::scenario::{CommandLines, Source, Variation};
 use reenact::{Error, Game, Kit};

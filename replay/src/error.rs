@@ -112,6 +112,14 @@ pub enum Error {
     /// The thread of a background recorder has panicked, in the state's `Serialize` or the sink.
     #[error("the recorder's thread panicked")]
     RecorderPanicked,
+    /// A peer's checksums are those of an older reenact, which hashes states in another way.
+    #[error(
+        "`{peer}` runs an older reenact with other hashes, so its checksums cannot be compared"
+    )]
+    OtherHashScheme {
+        /// The peer.
+        peer: String,
+    },
     /// A text is not a field path.
     #[error("`{path}` is not a path such as `units[].health`")]
     BadPath {
@@ -136,6 +144,17 @@ pub enum Error {
          told whether only the ignored fields differ there; the states that are stored agree"
     )]
     Inconclusive {
+        /// How many ticks could not be compared.
+        ticks: u32,
+        /// The first of them.
+        first: u32,
+    },
+    /// Files of two formats have hashes of two schemes, and no game could link them at every tick.
+    #[error(
+        "the files' formats hash states differently, so {ticks} ticks from tick {first} on can only \
+         be compared by a build that plays one of them as recorded; the states that are stored agree"
+    )]
+    Incomparable {
         /// How many ticks could not be compared.
         ticks: u32,
         /// The first of them.

@@ -95,7 +95,9 @@ mod tools;
 #[cfg(feature = "cli")]
 pub mod cli;
 
-pub use self::encoding::{FieldPath, Packed, Packer, StateHash, Value, hash_state};
+pub use self::encoding::{
+    FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher, Value, hash_state, unordered,
+};
 pub use self::error::{Error, Result, ScenarioError};
 pub use self::file::{
     Build, Desync, Ending, FORMAT_VERSION, Header, MatchHash, Replay, Sizes, Tick, Ticks,

@@ -2,8 +2,7 @@
 
 use std::borrow::Borrow;
 
-use crate::encoding::encode_into;
-use crate::encoding::{Packed, StateHash};
+use crate::encoding::{Packed, StateHash, StateHasher};
 use crate::error::{Error, Result};
 use crate::file::{Replay, Ticks};
 use crate::game::{Game, Step};
@@ -19,7 +18,7 @@ pub struct Player<G: Game> {
     /// Whether `game` is known to be the recording's `tick`. An error clears it until a seek.
     on_track: bool,
     events: Vec<G::Event>,
-    encoded: Vec<u8>,
+    hasher: StateHasher,
 }
 
 impl<G: Game> Player<G> {
@@ -41,7 +40,7 @@ impl<G: Game> Player<G> {
             upcoming: replay.ticks_after(tick),
             on_track: false,
             events: Vec::new(),
-            encoded: Vec::new(),
+            hasher: StateHasher::default(),
         };
         player.check(replay.hash_at(tick)?)?;
         Ok(player)
@@ -118,7 +117,9 @@ impl<G: Game> Player<G> {
     }
 
     fn check(&mut self, recorded: StateHash) -> Result<()> {
-        self.on_track = hash_game(&self.game, &mut self.encoded)? == recorded;
+        let scheme = self.replay.hash_scheme();
+        self.on_track =
+            self.hasher.hash::<G::State>(self.game.state().borrow(), scheme)? == recorded;
         if self.on_track { Ok(()) } else { Err(Error::Diverged { tick: self.tick }) }
     }
 }
@@ -129,10 +130,4 @@ pub(crate) fn begin<G: Game>(setup: &G::Setup, state: Option<&Packed>) -> Result
         Some(state) => G::restore(setup, state.read()?).map_err(restore_error::<G>),
         None => create(setup),
     }
-}
-
-/// The hash of the game's state, whose bytes are left in `encoded`.
-pub(crate) fn hash_game<G: Game>(game: &G, encoded: &mut Vec<u8>) -> Result<StateHash> {
-    encode_into::<G::State>("state", game.state().borrow(), encoded)?;
-    Ok(StateHash::of(encoded))
 }

@@ -98,12 +98,11 @@ fn every_format_version_has_a_sample_that_opens_whole() {
             replay.stored_state(replay.stored_ticks(..).next_back().unwrap()).unwrap().unwrap();
         let commands: Vec<_> =
             replay.ticks().flat_map(|tick| tick.unwrap().command_values().unwrap()).collect();
-        let found = serde_json::json!({
-            "hash": replay.hash().to_string(),
-            "setup": replay.setup().value().unwrap(),
-            "commands": commands,
-            "state": last_state.value().unwrap(),
-        });
+        let (hash, setup) = (replay.hash(), replay.setup().value().unwrap());
+        let (commands, state) = (reenact::Value::List(commands), last_state.value().unwrap());
+        let found =
+            format!(r#"{{"hash":"{hash}","setup":{setup},"commands":{commands},"state":{state}}}"#);
+        let found: Value = serde_json::from_str(&found).unwrap();
         assert_eq!(found, expected, "{}", file.display());
     }
     assert_eq!(Vec::from_iter(versions), Vec::from_iter(1..=reenact::FORMAT_VERSION));

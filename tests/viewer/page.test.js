@@ -158,6 +158,7 @@ test('values of every type are read', async () => {
     'texts["é", "日本"]',
     'map{["a"]: null, ["b"]: {Ok: true}}',
     'bytes[0, 200]',
+    'loose{parts: [[1, 2], [3, 4, 5], {age: 6}, {hurt: 7, age: 8}], pens: {[9]: false, [10]: true}, set: [2, …]}',
   ]);
 });
 

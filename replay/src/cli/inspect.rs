@@ -59,6 +59,7 @@ fn gather<'a>(file: &Path, replay: &'a Replay) -> Result<Info<'a>> {
     let (header, sizes) = (replay.header(), replay.sizes());
     let (ending, outcome) = match replay.ending() {
         Ending::Complete { outcome } => ("complete", outcome.as_ref()),
+        Ending::Unfinished { .. } if replay.was_left_open() => ("cut-short", None),
         Ending::Unfinished { .. } => ("panicked", None),
         Ending::CutShort => ("cut-short", None),
         Ending::Damaged { .. } => ("damaged", None),
@@ -148,6 +149,9 @@ fn print_info(console: &mut Console, info: &Info<'_>, replay: &Replay) {
     row(
         "ending",
         match replay.ending() {
+            Ending::Unfinished { tick, .. } if replay.was_left_open() => {
+                format!("cut short inside the step of tick {tick}")
+            }
             Ending::Unfinished { tick, .. } => format!("panicked in tick {tick}"),
             Ending::Damaged { offset, .. } => {
                 format!("damaged at byte {offset}; the above is what comes before")

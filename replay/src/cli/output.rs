@@ -13,6 +13,7 @@ use super::interrupts::uninterrupted;
 use super::junit;
 use super::problem::{About, CliResult, Problem};
 use crate::file::{MAGIC, Replay};
+use crate::tools::record::Sink;
 
 /// The real standard output. The names for it lead to standard error once that has been taken.
 static STDOUT: OnceLock<File> = OnceLock::new();
@@ -159,6 +160,12 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+impl Sink for Output {
+    fn lasting_file(&self) -> Option<&File> {
+        if let Destination::New(file) = &self.destination { Some(file) } else { None }
     }
 }
 

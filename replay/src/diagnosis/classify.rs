@@ -8,7 +8,7 @@ use super::report::{CommandPair, Culprit, Report, Verdict};
 use super::script::diff_states;
 use super::stages::FirstDifference;
 use crate::diff::Diff;
-use crate::encoding::Packed;
+use crate::encoding::{Packed, Value};
 use crate::error::Result;
 use crate::file::Replay;
 
@@ -142,7 +142,7 @@ fn by_panic_aside(replay: &Replay, probe: &Probe, aside: &Aside) -> Result<Repor
     report.note(format!(
         "The guess was {}, which the replay has at another tick. A rollback game plays such \
          commands, so the step must refuse them rather than panic.",
-        serde_json::json!(values(guess.as_ref())?)
+        Value::List(values(guess.as_ref())?)
     ));
     Ok(report)
 }
@@ -206,8 +206,18 @@ fn show_fields(divergence: &Divergence<'_>, report: &mut Report) -> Result<()> {
         show(report, first, [left.name, right.name]);
         return Ok(());
     }
+    let witnessed = divergence.witness.as_ref().map(|witness| witness.tick);
+    let digested =
+        divergence.digested.as_ref().filter(|it| witnessed.is_none_or(|at| it.tick < at));
+    if let Some(digested) = digested {
+        report.fields = digested.differing.iter().map(ToString::to_string).collect();
+        report.fields_tick = Some(digested.tick);
+    }
     let Some(Witness { tick: at, states: [left, right], names }) = &divergence.witness else {
-        report.note("No state is stored from while they differ, so no fields can be shown.");
+        let lacking = if digested.is_some() { "values" } else { "fields" };
+        report.note(format!(
+            "No state is stored from while they differ, so no {lacking} can be shown."
+        ));
         return Ok(());
     };
     if let Some(field) = left.shape.unshared_fields(&right.shape).first() {
@@ -216,16 +226,22 @@ fn show_fields(divergence: &Divergence<'_>, report: &mut Report) -> Result<()> {
              `RULES_VERSION` with such a change."
         ));
     }
-    let diff = diff_states(divergence.mask(), left, right)?;
-    if *at == tick {
+    let narrowed = digested.map(|it| it.later_effects(divergence.mask()));
+    let diff = diff_states(narrowed.as_ref().or(divergence.mask()), left, right)?;
+    if diff.is_empty() && digested.is_some() {
+        return Ok(());
+    } else if *at == tick {
         show(report, FirstDifference { diff, ..FirstDifference::default() }, *names);
         return Ok(());
     }
     report.differences_tick = Some(*at);
-    report.note(format!(
-        "The fields shown are from tick {at}, the first with both states at hand, so they may be \
-         effects rather than the cause."
-    ));
+    report.note(match digested {
+        Some(_) => format!("The values shown for those fields are from tick {at}, the first with both states at hand."),
+        None => format!(
+            "The fields shown are from tick {at}, the first with both states at hand, so they may \
+             be effects rather than the cause."
+        ),
+    });
     report.show(diff, *names);
     Ok(())
 }
@@ -247,7 +263,8 @@ fn name_unordered(report: &mut Report, diff: &Diff) {
     report.verdict = Verdict::UnorderedState;
     report.summary = format!(
         "at tick {tick} the map `{path}` has the same entries in another order, which changes the \
-         hash; make it a `BTreeMap`"
+         hash; if its order means nothing, mark it `#[serde(with = \"reenact::unordered\")]`, or \
+         make it a `BTreeMap`"
     );
     report.next = None;
 }

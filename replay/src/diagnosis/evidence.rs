@@ -1,6 +1,7 @@
 //! What a tool knows of a difference, and what the experiments add.
 
 use super::condition::Condition;
+use super::digests::Digested;
 use super::known::KnownDifference;
 use super::script::Script;
 use crate::diff::Mask;
@@ -113,6 +114,8 @@ pub(crate) struct Divergence<'a> {
     /// The earliest states that show the difference, and the tick from which it is gone.
     pub(crate) witness: Option<Witness>,
     pub(crate) healed_at: Option<u32>,
+    /// The fields that differ at the first tick with digests.
+    pub(crate) digested: Option<Digested>,
 }
 
 impl<'a> Divergence<'a> {
@@ -125,6 +128,7 @@ impl<'a> Divergence<'a> {
             peer: None,
             witness: None,
             healed_at: None,
+            digested: None,
         }
     }
 

@@ -3,6 +3,7 @@
 use std::thread;
 
 use super::condition::{Condition, Guess, When};
+use super::digests::Digested;
 use super::evidence::{Divergence, Evidence, Probe, Seen, Side, Source, Trial, Witness};
 use super::lab::Lab;
 use super::playthrough::Playthrough;
@@ -28,6 +29,7 @@ struct Results {
     trials: Vec<Trial>,
     witness: Option<Witness>,
     healed_at: Option<u32>,
+    digested: Option<Digested>,
 }
 
 impl Lab {
@@ -57,6 +59,7 @@ impl Lab {
             let witnesses = divergence.witness.take().into_iter().chain(results.witness);
             divergence.witness = witnesses.min_by_key(|witness| witness.tick);
             divergence.healed_at = divergence.healed_at.or(results.healed_at);
+            divergence.digested = results.digested.or(divergence.digested.take());
         }
         Ok(Evidence { divergence, trials })
     }
@@ -235,7 +238,13 @@ impl Bench<'_> {
         };
         while play.advance(plain.tick)? {}
         let (mut witness, mut healed_at) = (None, None);
+        let digests = is_compared.then(|| replay.digests_from(plain.tick)).transpose()?.flatten();
         loop {
+            if let Some(digests) = digests.as_ref().filter(|it| it.0 == play.tick)
+                && let Some(state) = play.glance().state
+            {
+                self.results.digested = Digested::of_state(digests, state, script.mask.as_ref())?;
+            }
             if play.whole.is_some() && play.whole == play.recorded {
                 healed_at.get_or_insert(play.tick);
             } else {
@@ -249,7 +258,9 @@ impl Bench<'_> {
                 }
             }
             // A worker can give its state only where a batch ends.
-            let pause = replay.stored_ticks(play.tick..).find(|&stored| stored > play.tick);
+            let pauses =
+                replay.stored_ticks(play.tick..).take(2).chain(digests.as_ref().map(|it| it.0));
+            let pause = pauses.filter(|&pause| pause > play.tick).min();
             match play.advance(pause.filter(|_| is_compared).unwrap_or(replay.last_tick())) {
                 Ok(true) => {}
                 Ok(false) => break,

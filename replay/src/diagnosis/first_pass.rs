@@ -9,7 +9,7 @@ use super::evidence::{Probe, Seen};
 use super::playthrough::Playthrough;
 use super::results::Ended;
 use super::script::Script;
-use crate::encoding::StateHash;
+use crate::encoding::{HashScheme, StateHash, StateHasher};
 use crate::error::Result;
 use crate::game::{Asset, Violation};
 use crate::simulation::{AnyGame, StateCopy, guard};
@@ -40,6 +40,8 @@ pub(crate) struct FirstPass {
 pub(crate) struct Unchecked {
     pub(crate) count: u32,
     pub(crate) first: u32,
+    /// Whether the cause is rather that two files' hashes are of two schemes.
+    pub(crate) has_two_schemes: bool,
 }
 
 impl Unchecked {
@@ -70,7 +72,7 @@ pub(crate) fn first_pass(
     };
     let mut is_followed = pass.judge(&play)?;
     if is_followed && two_cores && script.mask.is_none() {
-        pass.stray = follow_on_two_cores(&mut play, until)?;
+        pass.stray = follow_on_two_cores(&mut play, until, script.scheme)?;
         is_followed = pass.stray.is_none() && pass.judge(&play)?;
     }
     while is_followed && play.findings.violation().is_none() && play.advance(until)? {
@@ -112,18 +114,20 @@ impl FirstPass {
 
 /// Plays on while another thread hashes copies of the states, if they are worth that. Gives the
 /// first tick that this thread finds wrong.
-fn follow_on_two_cores(play: &mut Playthrough<'_>, until: u32) -> Result<Option<Probe>> {
-    let mut bytes = Vec::new();
+fn follow_on_two_cores(
+    play: &mut Playthrough<'_>,
+    until: u32,
+    scheme: HashScheme,
+) -> Result<Option<Probe>> {
     let copy = play.ask(|run| run.ask(|live| live.copy_state()))?.flatten();
-    if copy.is_none_or(|copy| copy.encode(&mut bytes).is_err())
-        || bytes.len() < WORTH_A_THREAD_BYTES
-    {
+    let size = copy.and_then(|copy| copy.pack().ok()).map_or(0, |state| state.bytes().len());
+    if size < WORTH_A_THREAD_BYTES {
         return Ok(None);
     }
-    let batch_ticks = BATCH_BYTES.div_ceil(bytes.len()).min(BATCH_TICKS);
+    let batch_ticks = BATCH_BYTES.div_ceil(size).min(BATCH_TICKS);
     thread::scope(|scope| {
         let ((copies, queued), (give_back, spent)) = (sync_channel(1), channel());
-        let hasher = scope.spawn(move || check_copies(&queued, &give_back));
+        let hasher = scope.spawn(move || check_copies(&queued, &give_back, scheme));
         let (mut batch, mut played) = (Batch::new(), Ok(true));
         while matches!(played, Ok(true)) && play.findings.violation().is_none() {
             // One freed for each one made keeps the allocator off the kernel.
@@ -152,11 +156,11 @@ fn follow_on_two_cores(play: &mut Playthrough<'_>, until: u32) -> Result<Option<
 fn check_copies(
     queued: &Receiver<Batch>,
     give_back: &Sender<Box<dyn StateCopy>>,
+    scheme: HashScheme,
 ) -> Result<Option<Probe>> {
-    let mut encoded = Vec::new();
+    let mut hasher = StateHasher::default();
     for (tick, recorded, state) in queued.iter().flatten() {
-        guard(tick, || state.encode(&mut encoded))?;
-        let hash = StateHash::of(&encoded);
+        let hash = guard(tick, || state.hash(&mut hasher, scheme))?;
         if hash != recorded {
             return Ok(Some(Probe {
                 state: Some(state.pack()?),

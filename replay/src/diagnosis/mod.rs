@@ -5,6 +5,7 @@
 
 mod classify;
 mod condition;
+mod digests;
 mod evidence;
 mod experiments;
 mod first_pass;
@@ -20,6 +21,7 @@ mod stages;
 
 pub(crate) use self::classify::classify;
 pub(crate) use self::condition::{Condition, Guess, When};
+pub(crate) use self::digests::Digested;
 pub(crate) use self::evidence::{Divergence, Probe, Seen, Side, Witness};
 pub(crate) use self::first_pass::{FirstPass, Unchecked, first_pass};
 pub(crate) use self::known::{Cause, KnownDifference};

@@ -26,13 +26,12 @@ pub(crate) struct Playthrough<'a> {
     upcoming: VecDeque<RecordedStep>,
     /// The commands of the last step, unless there was none.
     last_commands: Option<Option<Packed>>,
-    saved: Vec<u8>,
     /// What the game is being asked for, if that is not a step of the match.
     aside: Option<Aside>,
     pub(crate) tick: u32,
     /// The tick's hash in the file. A tick that the recording died in has none.
     pub(crate) recorded: Option<StateHash>,
-    /// What the tick gave, and the hash of its whole state whatever the mask.
+    /// What the tick gave, and its hash as the file would have it, if the game can give that.
     pub(crate) seen: Seen,
     pub(crate) whole: Option<StateHash>,
     pub(crate) findings: Findings,
@@ -66,7 +65,6 @@ impl<'a> Playthrough<'a> {
             steps: Box::new(script.replay.steps_after(tick)),
             upcoming: VecDeque::new(),
             last_commands: None,
-            saved: Vec::new(),
             aside: None,
             tick,
             recorded: Some(recorded),
@@ -75,7 +73,13 @@ impl<'a> Playthrough<'a> {
             findings: Findings::default(),
             rewind: None,
         };
-        let start = Start { setup: script.replay.setup(), tick, state, mask: script.mask.as_ref() };
+        let start = Start {
+            setup: script.replay.setup(),
+            tick,
+            state,
+            mask: script.mask.as_ref(),
+            scheme: script.scheme,
+        };
         this.attempt(|this| {
             this.run = Some(Run::start(game, start)?);
             if this.is_checked() {
@@ -226,11 +230,15 @@ impl<'a> Playthrough<'a> {
     }
 
     fn look(&mut self) -> Result<()> {
-        let mask = self.script.mask.as_ref();
-        let (whole, masked) = self.run().with(|live| {
-            Ok((live.hash()?, mask.map(|mask| live.masked_hash(mask)).transpose()?))
+        let Script { mask, scheme, replay, .. } = self.script;
+        (self.seen, self.whole) = self.run().with(|live| {
+            let hash = live.hash(*scheme)?;
+            let whole = match replay.hash_scheme() {
+                recorded if recorded == *scheme => Some(hash),
+                recorded => live.hash(recorded).ok(),
+            };
+            Ok((Seen::State(mask.as_ref().map_or(Ok(hash), |mask| live.masked_hash(mask))?), whole))
         })?;
-        (self.seen, self.whole) = (Seen::State(masked.unwrap_or(whole)), Some(whole));
         Ok(())
     }
 
@@ -261,7 +269,6 @@ impl<'a> Playthrough<'a> {
         }
         let saved = self.save()?;
         let restored = self.run().with(|live| live.restore(&saved))?;
-        self.saved = saved;
         if restored { Ok(()) } else { Err(self.cannot_restore()) }
     }
 
@@ -280,7 +287,6 @@ impl<'a> Playthrough<'a> {
             };
         }
         self.rewind = Some(self.run().rewind(last, &saved)?);
-        self.saved = saved;
         if self.rewind == Some(Rewind::Unsupported) { Err(self.cannot_restore()) } else { Ok(()) }
     }
 
@@ -319,9 +325,8 @@ impl<'a> Playthrough<'a> {
         })
     }
 
-    fn save(&mut self) -> Result<Vec<u8>> {
-        let mut bytes = std::mem::take(&mut self.saved);
-        self.run().with(|live| live.encode(&mut bytes)).map(|()| bytes)
+    fn save(&mut self) -> Result<Packed> {
+        self.run().with(|live| live.state())
     }
 
     fn cannot_restore(&self) -> Error {

@@ -1,22 +1,33 @@
 //! A match to play, and what its ticks are expected to be.
 
 use crate::diff::{Diff, Mask};
-use crate::encoding::{Packed, StateHash};
+use crate::encoding::{HashScheme, Packed, StateHash};
 use crate::error::Result;
 use crate::file::Replay;
+use crate::simulation::AnyGame;
 
 #[derive(Clone)]
 pub(crate) struct Script {
     pub(crate) replay: Replay,
     /// With a mask, runs are compared by the hash of what it leaves.
     pub(crate) mask: Option<Mask>,
+    /// Without one, they are compared in this scheme: the file's, unless a build lacks that.
+    pub(crate) scheme: HashScheme,
     /// From this tick on, these hashes are expected rather than the recorded ones.
     baseline: Option<(u32, Vec<StateHash>)>,
 }
 
 impl Script {
     pub(crate) fn new(replay: &Replay, mask: Option<Mask>) -> Self {
-        Self { replay: replay.clone(), mask, baseline: None }
+        Self { replay: replay.clone(), mask, scheme: replay.hash_scheme(), baseline: None }
+    }
+
+    /// The script as all of these builds can play it.
+    pub(crate) fn for_builds(mut self, builds: &[&dyn AnyGame]) -> Self {
+        if !builds.iter().all(|build| build.knows_hash(self.scheme)) {
+            self.scheme = HashScheme::Postcard;
+        }
+        self
     }
 
     /// Makes `hash` the one to expect of `tick`, which follows the last one given.
@@ -35,7 +46,9 @@ impl Script {
 
     /// The hash by which a stored state is compared.
     pub(crate) fn hash_of(&self, state: &Packed) -> Result<StateHash> {
-        self.mask.as_ref().map_or(Ok(state.hash()), |mask| Ok(mask.hash(state.value()?)))
+        self.mask
+            .as_ref()
+            .map_or(Ok(state.hash_as(self.scheme)), |mask| Ok(mask.hash(state.value()?)))
     }
 }
 

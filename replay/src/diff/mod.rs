@@ -48,7 +48,7 @@ pub enum DifferenceKind {
     SequenceOrder,
     /// A map has the same entries in another order.
     MapOrder,
-    /// Equal values have unequal bytes, so the types differ.
+    /// Equal values are written differently, so the types differ.
     Encoding,
 }
 
@@ -75,13 +75,16 @@ impl Diff {
         walk::compare(left, right)
     }
 
-    /// Compares two stored values. Unequal bytes never give an empty diff.
+    /// Compares two stored values. Two that are written differently never give an empty diff.
     pub fn of_packed(left: &Packed, right: &Packed) -> Result<Self> {
         let mut diff = Self::new(&left.value()?, &right.value()?);
-        if diff.is_empty() && left.bytes() != right.bytes() {
+        let is_postcard = left.shape.is_plain() && right.shape.is_plain();
+        let is_other =
+            || (is_postcard && left.bytes() != right.bytes()) || left.hash() != right.hash();
+        if diff.is_empty() && is_other() {
             let hash = |packed: &Packed| Some(Value::Text(packed.hash().to_string()));
-            let note = "the values are equal but their bytes are not: fields or variants were \
-                        reordered, or an integer changed its type";
+            let note = "the values are equal but their types are not: fields or variants were reordered, or \
+                        an integer or a container changed its type";
             diff.count = 1;
             diff.differences.push(Difference {
                 path: left.root.to_owned(),

@@ -78,12 +78,16 @@ pub(super) fn of_lists<'a>(left: &'a [Value], right: &'a [Value]) -> Pairing<'a>
             let reordered = Some((left.iter().collect(), right.iter().collect()));
             return Pairing { pairs: Vec::new(), reordered };
         }
-        return Pairing { pairs: by_position(left, right, 0, 0), reordered: None };
+        // In a set, one changed item moves all that lie between its old place and its new.
+        let is_set = |rows: &[Value]| rows.len() > 2 && rows.is_sorted_by(|a, b| a < b);
+        if !(is_set(left) && is_set(right)) {
+            return Pairing { pairs: by_position(left, right, 0, 0), reordered: None };
+        }
     }
     Pairing { pairs: aligned(left, right), reordered: None }
 }
 
-/// Lines up lists of unequal length, so that one missing row is one difference.
+/// Lines up two lists, so that one missing row is one difference.
 fn aligned<'a>(left: &'a [Value], right: &'a [Value]) -> Vec<Pair<'a>> {
     let head = left.iter().zip(right).take_while(|(a, b)| a == b).count();
     let (left, right) = (&left[head..], &right[head..]);

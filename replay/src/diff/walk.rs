@@ -41,20 +41,21 @@ impl<'a> Walk<'a> {
             (Value::Variant(name, left), Value::Variant(other, right)) if name == other => {
                 self.field(name, Some(left), Some(right));
             }
-            (Value::Tuple(left), Value::Tuple(right)) => {
+            (Value::Tuple(left), Value::Tuple(right) | Value::List(right))
+            | (Value::List(left), Value::Tuple(right)) => {
                 rows::by_position(left, right, 0, 0).iter().for_each(|pair| self.row(pair));
             }
             (Value::List(left), Value::List(right)) => {
-                let note = "the same items in another order; if this is a `HashSet`, or is filled \
-                            from a `HashMap`, use a `BTreeSet` or sort it";
+                let note = "the same items in another order; if this is filled from a hash \
+                            container, sort it, and if it is one, mark it \
+                            `#[serde(with = \"reenact::unordered\")]`";
                 self.rows(rows::of_lists(left, right), Kind::SequenceOrder, note);
             }
             (Value::Map(left_entries), Value::Map(right_entries)) => {
                 let keyed = |entries: &'a [(Value, Value)]| -> Vec<(&Value, &Value)> {
                     entries.iter().map(|(key, value)| (key, value)).collect()
                 };
-                let note = "the same entries in another order; use a `BTreeMap` in place of \
-                            a `HashMap`";
+                let note = "the same entries in another order";
                 match rows::by_key(&keyed(left_entries), &keyed(right_entries)) {
                     Some(pairing) => self.rows(pairing, Kind::MapOrder, note),
                     None => self.found(Some(left), Some(right), Kind::Value, None),

@@ -1,8 +1,11 @@
 //! Steps through untrusted postcard bytes, within bounds.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use super::shape::Variant;
+use super::shape::{Node, NodeId, Shape, Variant};
+use super::sink::Leaf;
 use super::value_error::ValueError;
 
 /// The most parts that one value may have. Decoded, each takes some 50 bytes.
@@ -25,12 +28,71 @@ impl<'de> Cursor<'de> {
     }
 
     /// Reads a primitive.
+    #[inline]
     pub(super) fn take<T: Deserialize<'de>>(&mut self) -> Result<T, ValueError> {
-        let (value, rest) = postcard::take_from_bytes(self.rest).map_err(|error| {
-            ValueError::new(format!("its bytes do not fit its shape ({error})"))
-        })?;
+        let (value, rest) = postcard::take_from_bytes(self.rest).map_err(misfit)?;
         self.rest = rest;
         Ok(value)
+    }
+
+    /// The node of the value that comes next at the place `id`.
+    #[inline]
+    pub(super) fn node<'s>(
+        &mut self,
+        shape: &'s Shape,
+        id: NodeId,
+    ) -> Result<&'s Node, ValueError> {
+        match shape.node(id) {
+            Node::OneOf(choices) => {
+                let chosen = choices.get(self.take::<u32>()? as usize);
+                chosen.map(|&id| shape.node(id)).ok_or_else(ValueError::unseen)
+            }
+            node => Ok(node),
+        }
+    }
+
+    /// Reads a value that has no parts.
+    pub(super) fn leaf(&mut self, node: &Node) -> Result<Leaf<'de>, ValueError> {
+        Ok(match node {
+            Node::Unit => Leaf::Unit,
+            Node::Bool => Leaf::Bool(self.take()?),
+            Node::U8 => Leaf::U8(self.take()?),
+            Node::U16 => Leaf::U16(self.take()?),
+            Node::U32 => Leaf::U32(self.take()?),
+            Node::U64 => Leaf::U64(self.take()?),
+            Node::U128 => Leaf::U128(self.take()?),
+            Node::I8 => Leaf::I8(self.take()?),
+            Node::I16 => Leaf::I16(self.take()?),
+            Node::I32 => Leaf::I32(self.take()?),
+            Node::I64 => Leaf::I64(self.take()?),
+            Node::I128 => Leaf::I128(self.take()?),
+            Node::F32 => Leaf::F32(self.take()?),
+            Node::F64 => Leaf::F64(self.take()?),
+            Node::Char => Leaf::Char(self.take()?),
+            Node::Text => Leaf::Text(self.take()?),
+            Node::Bytes => Leaf::Bytes(self.take()?),
+            _ => return Err(ValueError::unseen()),
+        })
+    }
+
+    /// Starts on the items of a list or a tuple, or the fields of a struct.
+    pub(super) fn parts<'s>(
+        &mut self,
+        shape: &Shape,
+        node: &'s Node,
+    ) -> Result<Parts<'s>, ValueError> {
+        let length = match node {
+            // Bytes need no counting, as the input's end stops them.
+            Node::List(item) | Node::HashSet(item) if *shape.node(*item) == Node::U8 => {
+                Some(self.take::<usize>()?.min(self.rest.len() + 1))
+            }
+            Node::List(_) | Node::HashSet(_) => Some(self.length()?),
+            Node::Tuple(items) => Some(self.count(items.len())?),
+            Node::Struct(fields) => Some(self.count(fields.len())?),
+            Node::LooseTuple(_) | Node::LooseStruct(_) => None,
+            _ => Some(0),
+        };
+        Ok(Parts { node, length, index: 0 })
     }
 
     /// Reads the length of a list or map, and counts its entries against the limit.
@@ -40,6 +102,7 @@ impl<'de> Cursor<'de> {
     }
 
     /// Counts the fields of a tuple or struct against the limit.
+    #[inline]
     pub(super) fn count(&mut self, parts: usize) -> Result<usize, ValueError> {
         self.parts_left = self.parts_left.checked_sub(parts as u64).ok_or_else(|| {
             ValueError::new(format!(
@@ -64,5 +127,54 @@ impl<'de> Cursor<'de> {
             0 => Ok(()),
             extra => Err(ValueError::new(format!("{extra} bytes are left over after it"))),
         }
+    }
+}
+
+#[cold]
+fn misfit(error: postcard::Error) -> ValueError {
+    ValueError::new(format!("its bytes do not fit its shape ({error})"))
+}
+
+/// The parts of one value that are still to be read.
+pub(super) struct Parts<'s> {
+    node: &'s Node,
+    /// `None` until the end of a loose struct or tuple is reached.
+    length: Option<usize>,
+    pub(super) index: usize,
+}
+
+/// A part's name if it has one, and its place.
+pub(super) type Part<'s> = (Option<&'s Arc<str>>, NodeId);
+
+impl<'s> Parts<'s> {
+    pub(super) fn left(&self) -> Option<usize> {
+        self.length.map(|length| length - self.index)
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Part<'s>>, ValueError> {
+        let position = match self.length {
+            Some(length) if self.index == length => return Ok(None),
+            Some(_) => self.index,
+            None => match (cursor.take::<u32>()? as usize).checked_sub(1) {
+                Some(position) => cursor.count(1).map(|_| position)?,
+                None => {
+                    self.length = Some(self.index);
+                    return Ok(None);
+                }
+            },
+        };
+        self.index += 1;
+        let part = match self.node {
+            Node::Struct(fields) | Node::LooseStruct(fields) => {
+                fields.get(position).map(|it| (Some(&it.0), it.1))
+            }
+            Node::Tuple(items) | Node::LooseTuple(items) => {
+                items.get(position).map(|&id| (None, id))
+            }
+            Node::List(item) | Node::HashSet(item) => Some((None, *item)),
+            _ => None,
+        };
+        part.map(Some).ok_or_else(ValueError::unseen)
     }
 }

@@ -1,11 +1,12 @@
 //! Takes stored lists apart and puts them together, without their type.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::cursor::Cursor;
 use super::shape::{Node, Shape};
 use super::value_error::ValueError;
-use super::{Packed, Value};
+use super::{Packed, Packer, Value};
 use crate::error::Result;
 
 impl Packed {
@@ -25,19 +26,31 @@ impl Packed {
         split().map_err(|error| self.unreadable(error))
     }
 
-    /// One list of all items of `lists`, unless there are none. `shape` must cover them all.
+    /// One list of all items of `lists`, unless there are none. `shape` must be the last that
+    /// their packer had.
     pub(crate) fn join<'a>(
         lists: impl IntoIterator<Item = &'a Self>,
         shape: &Arc<Shape>,
     ) -> Option<Self> {
         let (mut count, mut items, mut root) = (0, Vec::new(), None);
         for list in lists {
-            let (length, rest) = postcard::take_from_bytes::<u64>(&list.bytes).ok()?;
+            let bytes = list.bytes_under(shape).ok()?;
+            let (length, rest) = postcard::take_from_bytes::<u64>(&bytes).ok()?;
             (count, root) = (count + length, Some(list.root));
             items.extend(rest);
         }
         let root = root?;
         let bytes = [postcard::to_allocvec(&count).ok()?, items].concat();
         Some(Self { root, shape: shape.clone(), bytes })
+    }
+
+    /// Its bytes as a later shape of the same packer reads them.
+    pub(crate) fn bytes_under(&self, later: &Arc<Shape>) -> Result<Cow<'_, [u8]>> {
+        if Arc::ptr_eq(&self.shape, later) || self.shape.loose_places() == later.loose_places() {
+            return Ok(Cow::Borrowed(&self.bytes));
+        }
+        let mut packer = Packer::new(self.root);
+        packer.adopt(&Self { root: self.root, shape: later.clone(), bytes: Vec::new() });
+        Ok(Cow::Owned(packer.repack(self)?.bytes))
     }
 }

@@ -1,15 +1,23 @@
-//! The one encoding of a value: its postcard bytes, and beside them the shape that names its parts.
+//! Values: how they are hashed, and how they are stored as postcard bytes beside a shape that names
+//! their parts.
 
 mod by_name;
 mod cursor;
-mod encode;
+mod digests;
+mod from_serde;
+mod from_stored;
 mod hash;
+mod layouts;
+mod leaves;
 #[cfg(feature = "harness")]
 mod lists;
+mod pack;
 mod packed;
 mod path;
+mod postcard_hash;
 mod shape;
-mod trace;
+mod sink;
+pub mod unordered;
 #[cfg(feature = "harness")]
 mod unshared;
 mod value;
@@ -17,8 +25,11 @@ mod value_error;
 
 #[cfg(feature = "harness")]
 pub(crate) use self::by_name::same_as;
-pub(crate) use self::encode::encode_into;
-pub use self::hash::{StateHash, hash_state};
+pub(crate) use self::digests::{DigestChanges, Digester};
+pub use self::hash::{HashScheme, StateHash, StateHasher, hash_state};
+pub(crate) use self::layouts::{Kept, Layouts};
+pub(crate) use self::leaves::Leaves;
+use self::packed::name_field;
 pub use self::packed::{Packed, Packer};
 pub use self::path::FieldPath;
 #[cfg(feature = "harness")]

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::by_name::ByName;
 use super::cursor::Cursor;
+use super::from_serde::Typed;
+use super::pack::pack;
+use super::sink::Source;
 use super::value_error::ValueError;
-use super::{Shape, StateHash, Value, encode_into};
+use super::{HashScheme, Kept, Leaves, Shape, StateHash, Value, by_name};
 use crate::error::{Error, Result};
 
 /// A setup, a state or a tick's commands as stored: readable with or without the game's types.
@@ -22,21 +24,40 @@ pub struct Packed {
 
 impl Packed {
     /// Packs a value, which errors call `root`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Packer::pack`].
     pub fn new<T: Serialize + ?Sized>(root: &'static str, value: &T) -> Result<Self> {
         Packer::new(root).pack(value)
     }
 
-    /// Its postcard bytes.
+    /// Its postcard bytes, with marks added where its type writes more than one layout.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
 
-    /// The hash of those bytes.
+    /// The hash that a recorder would store for the value.
     pub fn hash(&self) -> StateHash {
-        StateHash::of(&self.bytes)
+        self.hash_as(HashScheme::CURRENT)
+    }
+
+    /// The hash of the value in a scheme of choice. Bytes that do not fit their shape are hashed as
+    /// they are, so they match no value.
+    pub fn hash_as(&self, scheme: HashScheme) -> StateHash {
+        let mut leaves = Leaves::default();
+        let filled = (scheme == HashScheme::Leaves).then(|| {
+            leaves.reserve(4 * self.bytes.len());
+            leaves.fill(self, ())
+        });
+        filled.and_then(Result::ok).map_or_else(|| StateHash::of(&self.bytes), |(hash, ())| hash)
     }
 
     /// Reads it without knowing its type.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unreadable`] if its bytes do not fit its shape.
     pub fn value(&self) -> Result<Value> {
         let mut cursor = Cursor::new(&self.bytes);
         let value = Value::decode(&self.shape, 0, &mut cursor);
@@ -46,20 +67,25 @@ impl Packed {
     }
 
     /// Reads it as `T` by the names of fields and variants, so `T` may have changed since.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unreadable`], with the field that does not fit.
     pub fn read<T: DeserializeOwned>(&self) -> Result<T> {
-        let mut cursor = Cursor::new(&self.bytes);
-        let reader = ByName { shape: &self.shape, cursor: &mut cursor, id: 0 };
-        let value = T::deserialize(reader).and_then(|value| cursor.finish().map(|()| value));
-        value.map_err(|error| self.unreadable(error))
+        by_name::read(&self.shape, &self.bytes).map_err(|error| self.unreadable(error))
     }
 
     /// Makes sure, before it is stored, that it can be read as `T` again.
     pub(crate) fn read_back<T: DeserializeOwned>(self) -> Result<Self> {
-        match self.read::<T>() {
-            Ok(_) => Ok(self),
-            Err(Error::Unreadable { path, cause }) => Err(Error::Unstorable { path, cause }),
-            Err(other) => Err(other),
-        }
+        self.read_own::<T>().map(|_| self)
+    }
+
+    /// Reads it as the very type that wrote it, so that a failure is that type's fault.
+    pub(crate) fn read_own<T: DeserializeOwned>(&self) -> Result<T> {
+        self.read().map_err(|error| match error {
+            Error::Unreadable { path, cause } => Error::Unstorable { path, cause },
+            other => other,
+        })
     }
 
     pub(super) fn unreadable(&self, error: ValueError) -> Error {
@@ -75,52 +101,74 @@ pub struct Packer {
     growing: Shape,
     /// Replaced only on growth, so comparing pointers tells whether a file needs a new shape.
     shared: Arc<Shape>,
+    last_size: usize,
 }
 
 impl Packer {
     /// A packer of values that errors call `root`.
     pub fn new(root: &'static str) -> Self {
-        Self { root, growing: Shape::default(), shared: Arc::default() }
+        Self { root, growing: Shape::default(), shared: Arc::default(), last_size: 0 }
     }
 
     /// Packs the next value.
     ///
     /// # Errors
     ///
-    /// [`Error::Unstorable`], with the field.
+    /// [`Error::Unstorable`], with the field, if its `Serialize` fails or it nests too deeply.
     pub fn pack<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<Packed> {
-        self.learn(value)?;
-        let mut bytes = Vec::new();
-        encode_into(self.root, value, &mut bytes)?;
-        Ok(self.wrap(bytes))
+        self.pack_source(&Typed(value))
     }
 
-    pub(crate) fn learn<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        match self.growing.trace(self.root, value) {
-            Ok(true) => self.shared = Arc::new(self.growing.clone()),
-            Ok(false) => {}
-            Err(error) => {
-                self.growing = Shape::clone(&self.shared);
-                return Err(error);
-            }
+    /// Packs a value again, under this packer's shape.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unstorable`] if its bytes do not fit its own shape.
+    pub fn repack(&mut self, value: &Packed) -> Result<Packed> {
+        if Arc::ptr_eq(&self.shared, &value.shape) {
+            Ok(value.clone())
+        } else {
+            self.pack_source(value)
         }
-        Ok(())
     }
 
-    /// Goes on from the shape of `value`, which covers all that this has packed.
+    pub(crate) fn pack_kept(&mut self, state: &Kept) -> Result<Packed> {
+        self.pack_source(state)
+    }
+
+    /// Goes on from the shape of `value`.
     pub(crate) fn adopt(&mut self, value: &Packed) {
         if !Arc::ptr_eq(&self.shared, &value.shape) {
             (self.growing, self.shared) = (Shape::clone(&value.shape), value.shape.clone());
         }
     }
 
-    #[cfg(feature = "harness")]
     pub(crate) fn shape(&self) -> &Arc<Shape> {
         &self.shared
     }
 
-    /// Pairs the bytes of a value that was learnt with the shape so far.
-    pub(crate) fn wrap(&self, bytes: Vec<u8>) -> Packed {
-        Packed { root: self.root, shape: self.shared.clone(), bytes }
+    fn pack_source(&mut self, value: &impl Source) -> Result<Packed> {
+        let packed = pack(&mut self.growing, value, self.last_size + self.last_size / 16);
+        self.finish(packed)
     }
+
+    fn finish(&mut self, packed: Result<(Vec<u8>, bool), ValueError>) -> Result<Packed> {
+        let (bytes, grew) = packed.map_err(|error| {
+            self.growing = Shape::clone(&self.shared);
+            let (path, cause) = error.locate(self.root);
+            Error::Unstorable { path, cause }
+        })?;
+        if grew {
+            self.shared = Arc::new(self.growing.clone());
+        }
+        self.last_size = bytes.len();
+        Ok(Packed { root: self.root, shape: self.shared.clone(), bytes })
+    }
+}
+
+/// Hashing keeps no path, and packing meets the same error with one.
+#[cold]
+pub(super) fn name_field<T: Serialize + ?Sized>(state: &T, error: impl ToString) -> Error {
+    let unnamed = Error::Unstorable { path: "state".to_owned(), cause: error.to_string() };
+    Packed::new("state", state).err().unwrap_or(unnamed)
 }

@@ -14,7 +14,8 @@ impl Shape {
             let within = |name: &str| path.field(name);
             match (self.node(ours), other.node(theirs)) {
                 (Node::Option(a), Node::Option(b)) => pending.push((path, *a, *b)),
-                (Node::List(a), Node::List(b)) | (Node::Map(_, a), Node::Map(_, b)) => {
+                (Node::List(a) | Node::HashSet(a), Node::List(b) | Node::HashSet(b))
+                | (Node::Map(_, a) | Node::HashMap(_, a), Node::Map(_, b) | Node::HashMap(_, b)) => {
                     pending.push((path.every_row(), *a, *b));
                 }
                 (Node::Tuple(a), Node::Tuple(b)) => {

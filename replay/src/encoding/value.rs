@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use super::cursor::Cursor;
 use super::shape::{Node, NodeId, Shape};
+use super::sink::{Kind, Leaf};
 use super::value_error::ValueError;
 
 /// JSON has one `null`, so `Some(None)` and `Some(())` are exported as an object with this one key.
@@ -38,9 +39,9 @@ pub enum Value {
     List(Vec<Value>),
     /// A tuple or an array.
     Tuple(Vec<Value>),
-    /// A map, in its stored order.
+    /// A map, in its stored order, or a hash map in the order of its keys.
     Map(Vec<(Value, Value)>),
-    /// A struct, in its stored order.
+    /// A struct, in its stored order, or in the order of its names if it has a flattened part.
     Struct(Vec<(Arc<str>, Value)>),
     /// An enum's variant and its payload.
     Variant(Arc<str>, Box<Value>),
@@ -78,25 +79,18 @@ impl Value {
         id: NodeId,
         cursor: &mut Cursor<'_>,
     ) -> Result<Self, ValueError> {
+        let node = cursor.node(shape, id)?;
+        Self::decode_node(shape, node, cursor)
+    }
+
+    /// Hash containers come out in the order of their values, so equal ones are equal.
+    pub(super) fn decode_node(
+        shape: &Shape,
+        node: &Node,
+        cursor: &mut Cursor<'_>,
+    ) -> Result<Self, ValueError> {
         let is_byte = |id: &NodeId| *shape.node(*id) == Node::U8;
-        Ok(match shape.node(id) {
-            Node::Unseen => return Err(ValueError::unseen()),
-            Node::Unit => Self::Unit,
-            Node::Bool => Self::Bool(cursor.take()?),
-            Node::U8 => Self::Int(cursor.take::<u8>()?.into()),
-            Node::I8 => Self::Int(cursor.take::<i8>()?.into()),
-            // A varint does not depend on its type's width.
-            Node::U16 | Node::U32 | Node::U64 => Self::Int(cursor.take::<u64>()?.into()),
-            Node::I16 | Node::I32 | Node::I64 => Self::Int(cursor.take::<i64>()?.into()),
-            Node::I128 => Self::Int(cursor.take()?),
-            Node::U128 => {
-                let number: u128 = cursor.take()?;
-                i128::try_from(number).map_or(Self::Huge(number), Self::Int)
-            }
-            Node::F32 => Self::F32(u32::from_le_bytes(cursor.take()?)),
-            Node::F64 => Self::F64(u64::from_le_bytes(cursor.take()?)),
-            Node::Char | Node::Text => Self::Text(cursor.take()?),
-            Node::Bytes => Self::Bytes(cursor.take::<&[u8]>()?.to_vec()),
+        Ok(match node {
             Node::Option(inner) => Self::Option(match cursor.take()? {
                 true => Some(Box::new(Self::decode(shape, *inner, cursor)?)),
                 false => None,
@@ -106,29 +100,47 @@ impl Value {
                 [] => Self::List(Vec::new()),
                 bytes => Self::Bytes(bytes.to_vec()),
             },
-            Node::List(item) => {
-                let items = (0..cursor.length()?).map(|_| Self::decode(shape, *item, cursor));
-                Self::List(items.collect::<Result<_, _>>()?)
-            }
             Node::Tuple(items) if items.len() >= 16 && items.iter().all(is_byte) => {
                 Self::Bytes(items.iter().map(|_| cursor.take()).collect::<Result<_, _>>()?)
             }
-            Node::Tuple(items) => {
-                cursor.count(items.len())?;
-                let items = items.iter().map(|item| Self::decode(shape, *item, cursor));
-                Self::Tuple(items.collect::<Result<_, _>>()?)
+            Node::List(_) | Node::HashSet(_) | Node::Tuple(_) | Node::LooseTuple(_) => {
+                let (mut parts, mut items) = (cursor.parts(shape, node)?, Vec::new());
+                while let Some((_, id)) = parts.next(cursor)? {
+                    cursor.count(usize::from(matches!(node, Node::HashSet(id) if is_byte(id))))?;
+                    items.push(Self::decode(shape, id, cursor)?);
+                }
+                if node.is(Kind::HashSet) {
+                    items.sort();
+                }
+                if node.is(Kind::Tuple) { Self::Tuple(items) } else { Self::List(items) }
             }
-            Node::Map(key, value) => {
+            Node::Map(key, value) | Node::HashMap(key, value) | Node::Flattened(key, value) => {
                 let entries = (0..cursor.length()?).map(|_| {
                     Ok((Self::decode(shape, *key, cursor)?, Self::decode(shape, *value, cursor)?))
                 });
-                Self::Map(entries.collect::<Result<_, ValueError>>()?)
+                let mut entries = entries.collect::<Result<Vec<_>, ValueError>>()?;
+                if !node.is(Kind::Map) {
+                    entries.sort();
+                }
+                let is_struct = node.is(Kind::Flattened)
+                    && entries.iter().all(|it| matches!(it.0, Self::Text(_)));
+                let field = |(key, value)| {
+                    if let Self::Text(name) = key { Some((name.into(), value)) } else { None }
+                };
+                if is_struct {
+                    Self::Struct(entries.into_iter().filter_map(field).collect())
+                } else {
+                    Self::Map(entries)
+                }
             }
-            Node::Struct(names) => {
-                cursor.count(names.len())?;
-                let mut fields = Vec::with_capacity(names.len());
-                for (name, id) in names {
-                    fields.push((name.clone(), Self::decode(shape, *id, cursor)?));
+            Node::Struct(_) | Node::LooseStruct(_) => {
+                let mut parts = cursor.parts(shape, node)?;
+                let mut fields = Vec::with_capacity(parts.left().unwrap_or(0));
+                while let Some((name, id)) = parts.next(cursor)? {
+                    fields.push((
+                        name.cloned().unwrap_or_default(),
+                        Self::decode(shape, id, cursor)?,
+                    ));
                 }
                 Self::Struct(fields)
             }
@@ -137,7 +149,30 @@ impl Value {
                 let payload = Self::decode(shape, variant.payload, cursor)?;
                 Self::Variant(variant.name.clone(), Box::new(payload))
             }
+            _ => Self::of_leaf(cursor.leaf(node)?),
         })
+    }
+
+    pub(super) fn of_leaf(leaf: Leaf<'_>) -> Self {
+        match leaf {
+            Leaf::Unit => Self::Unit,
+            Leaf::Bool(truth) => Self::Bool(truth),
+            Leaf::U8(number) => Self::Int(number.into()),
+            Leaf::U16(number) => Self::Int(number.into()),
+            Leaf::U32(number) => Self::Int(number.into()),
+            Leaf::U64(number) => Self::Int(number.into()),
+            Leaf::U128(number) => i128::try_from(number).map_or(Self::Huge(number), Self::Int),
+            Leaf::I8(number) => Self::Int(number.into()),
+            Leaf::I16(number) => Self::Int(number.into()),
+            Leaf::I32(number) => Self::Int(number.into()),
+            Leaf::I64(number) => Self::Int(number.into()),
+            Leaf::I128(number) => Self::Int(number),
+            Leaf::F32(number) => Self::F32(number.to_bits()),
+            Leaf::F64(number) => Self::F64(number.to_bits()),
+            Leaf::Char(letter) => Self::Text(letter.into()),
+            Leaf::Text(text) => Self::Text(text.to_owned()),
+            Leaf::Bytes(bytes) => Self::Bytes(bytes.to_vec()),
+        }
     }
 
     /// The same value, with `{"$some": …}` for each option that JSON could not tell from `None`.

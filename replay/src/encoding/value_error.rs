@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::path::{FieldPath, Segment};
+use super::sink::VariantName;
 
 /// Boxed, as every one of the many small functions that serde generates returns one.
 #[derive(Debug, thiserror::Error)]
@@ -13,11 +14,17 @@ pub(super) struct ValueError(Box<Details>);
 struct Details {
     path: FieldPath,
     cause: String,
+    /// A visitor was given something of a type that it does not take.
+    is_wrong_type: bool,
 }
 
 impl ValueError {
     pub(super) fn new(cause: impl Into<String>) -> Self {
-        Self(Box::new(Details { path: FieldPath::default(), cause: cause.into() }))
+        Self(Box::new(Details {
+            path: FieldPath::default(),
+            cause: cause.into(),
+            is_wrong_type: false,
+        }))
     }
 
     pub(super) fn unseen() -> Self {
@@ -26,7 +33,7 @@ impl ValueError {
 
     /// The whole path from `root`, and the cause.
     pub(super) fn locate(self, root: &str) -> (String, String) {
-        let Details { path, cause } = *self.in_field(root).0;
+        let Details { path, cause, .. } = *self.in_field(root).0;
         (path.to_string(), cause)
     }
 
@@ -40,6 +47,25 @@ impl ValueError {
 
     pub(super) fn in_field(self, name: &str) -> Self {
         self.within(Segment::Field(name.to_owned()))
+    }
+
+    pub(super) fn in_variant(self, variant: Option<VariantName<'_>>) -> Self {
+        variant.into_iter().fold(self, |error, (_, name)| error.in_field(name))
+    }
+
+    /// In a field of a struct, or of a tuple if it has no name.
+    pub(super) fn in_part(
+        self,
+        name: &str,
+        index: usize,
+        variant: Option<VariantName<'_>>,
+    ) -> Self {
+        if name.is_empty() { self.at_index(index) } else { self.in_field(name) }.in_variant(variant)
+    }
+
+    /// Whether the value itself, and not a part of it, was of the wrong type.
+    pub(super) fn is_wrong_type(&self) -> bool {
+        self.0.is_wrong_type && self.0.path.is_empty()
     }
 
     pub(super) fn at_index(self, index: usize) -> Self {
@@ -63,6 +89,12 @@ impl serde::ser::Error for ValueError {
 }
 
 impl serde::de::Error for ValueError {
+    fn invalid_type(found: serde::de::Unexpected<'_>, expected: &dyn serde::de::Expected) -> Self {
+        let mut error = Self::new(format!("it was stored as {found}, and is now {expected}"));
+        error.0.is_wrong_type = true;
+        error
+    }
+
     fn custom<T: fmt::Display>(cause: T) -> Self {
         Self::new(cause.to_string())
     }

@@ -25,10 +25,12 @@ impl Kind {
     pub(super) const STATE: Self = Self(5);
     pub(super) const UNFINISHED: Self = Self(6);
     pub(super) const END: Self = Self(7);
+    pub(super) const JOURNAL: Self = Self(8);
     pub(super) const DESYNC: Self = Self(0x81);
     pub(super) const RELAYED_DESYNC: Self = Self(0x82);
     pub(super) const UNREPEATABLE: Self = Self(0x83);
     pub(super) const UNCONFIRMED: Self = Self(0x84);
+    pub(super) const DIGESTS: Self = Self(0x85);
 
     /// Whether a reader that does not know this kind may skip it.
     pub(super) fn is_optional(self) -> bool {
@@ -108,22 +110,22 @@ impl Block {
 
 /// Appends a block to `out`.
 pub(super) fn write(out: &mut Vec<u8>, kind: Kind, payload: &impl Serialize) -> Result<()> {
-    let payload = to_bytes(payload);
-    within_limit(payload.len())?;
     let start = out.len();
-    out.push(kind.0);
-    out.extend((payload.len() as u32).to_le_bytes());
-    let head_check = check(&out[start..]);
-    out.extend(&head_check[..4]);
-    out.extend(payload);
+    out.extend([kind.0; HEAD_BYTES]);
+    append(out, payload);
+    let length = out.len() - start - HEAD_BYTES;
+    within_limit(length).inspect_err(|_| out.truncate(start))?;
+    out[start + 1..start + 5].copy_from_slice(&(length as u32).to_le_bytes());
+    let head_check = check(&out[start..start + 5]);
+    out[start + 5..start + HEAD_BYTES].copy_from_slice(&head_check[..4]);
     let whole_check = check(&out[start..]);
     out.extend(whole_check);
     Ok(())
 }
 
-/// Encodes one of the format's own structures.
-pub(super) fn to_bytes(part: &impl Serialize) -> Vec<u8> {
-    postcard::to_allocvec(part).expect("the format's own types always encode")
+pub(super) fn append(out: &mut Vec<u8>, part: &impl Serialize) {
+    *out = postcard::to_extend(part, std::mem::take(out))
+        .expect("the format's own types always encode");
 }
 
 pub(super) fn within_limit(size: usize) -> Result<()> {

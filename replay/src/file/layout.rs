@@ -6,17 +6,23 @@ use serde::{Deserialize, Serialize};
 
 use super::MatchHash;
 use super::compressed::Compressed;
-use crate::encoding::StateHash;
+use crate::encoding::{DigestChanges, HashScheme, StateHash};
 use crate::game::{Asset, Pace};
 
 /// The high bit and the line ends show a transfer that took the file for text.
 pub(crate) const MAGIC: &[u8; 12] = b"\x89reenact\r\n\x1a\n";
 
 /// The version of the file format that this build writes.
-pub const FORMAT_VERSION: u16 = 1;
+pub const FORMAT_VERSION: u16 = 2;
 
-/// A decoded shape is some 30 times its bytes, and real ones take a few thousand.
-pub(super) const MAX_SHAPE_BYTES: usize = 16 << 20;
+/// The scheme of a format's state hashes, if this build reads that format.
+pub(super) fn scheme_of(format_version: u16) -> Option<HashScheme> {
+    match format_version {
+        1 => Some(HashScheme::Postcard),
+        2 => Some(HashScheme::Leaves),
+        _ => None,
+    }
+}
 
 /// What a replay says about itself.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -120,6 +126,12 @@ pub(super) struct StateBlock<'a> {
     pub(super) tick: u32,
     #[serde(borrow)]
     pub(super) state: Compressed<'a>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct DigestsBlock {
+    pub(super) tick: u32,
+    pub(super) changes: DigestChanges,
 }
 
 #[derive(Serialize, Deserialize)]

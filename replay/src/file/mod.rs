@@ -3,13 +3,16 @@
 mod block;
 mod chain;
 mod compressed;
+mod journal;
 mod layout;
 mod replay;
 mod scan;
+mod shapes;
 mod ticks;
 mod writer;
 
 pub use self::chain::MatchHash;
+pub(crate) use self::journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use self::layout::MAGIC;
 pub use self::layout::{Build, Desync, FORMAT_VERSION, Header};

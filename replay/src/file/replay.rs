@@ -6,15 +6,18 @@ use std::ops::RangeBounds;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+#[cfg(feature = "harness")]
+use super::RecordedStep;
 use super::block::{self, Block, MAX_BLOCK_BYTES};
 use super::compressed::Compressed;
+#[cfg(feature = "harness")]
+use super::layout::DigestsBlock;
 use super::layout::{StateBlock, UnrepeatableBlock};
 use super::scan::Contents;
-use super::{Desync, Ending, Header, MatchHash, Sizes, Ticks};
+use super::{Desync, Ending, Header, MatchHash, Sizes, Tick, Ticks};
 #[cfg(feature = "harness")]
-use super::{RecordedStep, Tick};
-use crate::encoding::Shape;
-use crate::encoding::{Packed, StateHash};
+use crate::encoding::Digester;
+use crate::encoding::{HashScheme, Packed, Shape, StateHash};
 use crate::error::{Error, Result};
 use crate::game::Outcome;
 
@@ -76,6 +79,11 @@ impl Replay {
         self.contents.format_version
     }
 
+    /// How its states were hashed.
+    pub fn hash_scheme(&self) -> HashScheme {
+        self.contents.scheme
+    }
+
     /// The game, the build and the start.
     pub fn header(&self) -> &Header {
         &self.contents.header
@@ -98,12 +106,18 @@ impl Replay {
 
     /// The hash of everything up to [`Replay::last_tick`].
     pub fn hash(&self) -> MatchHash {
-        self.contents.chain
+        self.contents.chain.hash()
     }
 
     /// How the recording stops.
     pub fn ending(&self) -> &Ending {
         &self.contents.ending
+    }
+
+    /// Whether the recorder never got to close the file, because its process was killed, aborted or
+    /// crashed, or because it is still running. Only a recording to a path shows this.
+    pub fn was_left_open(&self) -> bool {
+        self.contents.journal.is_some()
     }
 
     /// The desyncs that were noticed while recording.
@@ -184,7 +198,7 @@ impl Replay {
         let block = self.block_at(*offset)?;
         let StateBlock { state, .. } = block.parse()?;
         let state = self.unpack_state(&block, state)?;
-        if state.hash() != self.hash_at(tick)? {
+        if state.hash_as(self.hash_scheme()) != self.hash_at(tick)? {
             return Err(block.damaged(&format!("its state does not have the hash of tick {tick}")));
         }
         Ok(Some(state))
@@ -204,7 +218,7 @@ impl Replay {
         self.stored_state(self.start_tick())?.ok_or(Error::NoStartState).map(Some)
     }
 
-    /// The last tick that has commands, which is past the last hash if it panicked.
+    /// The last tick that has commands, which is past the last hash if it died in a step.
     #[cfg(feature = "harness")]
     pub(crate) fn final_tick(&self) -> u32 {
         match self.ending() {
@@ -219,17 +233,19 @@ impl Replay {
         &self,
         tick: u32,
     ) -> impl Iterator<Item = Result<RecordedStep>> + use<> {
-        let fatal = match self.ending() {
-            Ending::Unfinished { tick: fatal, commands, .. } if *fatal > tick => {
-                Some(Ok(RecordedStep {
-                    tick: *fatal,
-                    commands: commands.clone(),
-                    refusals: None,
-                    hash: None,
-                }))
-            }
-            _ => None,
+        let unhashed: Vec<Option<Packed>> = match (self.ending(), &self.contents.journal) {
+            (Ending::Unfinished { .. }, Some(tail)) => tail.unhashed().collect(),
+            (Ending::Unfinished { commands, .. }, None) => vec![commands.clone()],
+            _ => Vec::new(),
         };
+        let last = self.last_tick();
+        let fatal = unhashed.into_iter().zip(1..).map(move |(commands, nth)| RecordedStep {
+            tick: last + nth,
+            commands,
+            refusals: None,
+            hash: None,
+        });
+        let fatal = fatal.filter(move |step| step.tick > tick).map(Ok);
         let step = |Tick { number, commands, refusals, hash }| RecordedStep {
             tick: number,
             commands,
@@ -255,13 +271,43 @@ impl Replay {
         Ok(())
     }
 
-    pub(super) fn command_shape(&self) -> &Arc<Shape> {
-        &self.contents.command_shape
+    /// The fields' digests at the first tick from `tick` on that has them, and that tick.
+    #[cfg(feature = "harness")]
+    pub(crate) fn digests_from(&self, tick: u32) -> Result<Option<(u32, Digester)>> {
+        let (mut digests, mut offset) = (Digester::default(), self.contents.sizes.header);
+        while offset <= self.contents.last_digests {
+            let block = self.block_at(offset)?;
+            offset += block.size();
+            if block.kind == block::Kind::DIGESTS {
+                let stored: DigestsBlock = block.parse()?;
+                if digests.apply(&stored.changes).is_some() && stored.tick >= tick {
+                    return Ok(Some((stored.tick, digests)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn command_shape(&self, offset: u64) -> &Arc<Shape> {
+        self.contents.command_shapes.at(offset)
+    }
+
+    /// The ticks that only the journal has, if it starts at `offset`.
+    pub(super) fn journal_ticks(&self, offset: u64) -> Option<Vec<Tick>> {
+        self.contents
+            .journal
+            .as_ref()
+            .filter(|tail| tail.start == offset)
+            .map(|tail| tail.ticks().collect())
     }
 
     fn unpack_state(&self, block: &Block, state: Compressed<'_>) -> Result<Packed> {
         let bytes = state.open(block, MAX_BLOCK_BYTES)?.into_owned();
-        Ok(Packed { root: "state", shape: self.contents.state_shape.clone(), bytes })
+        Ok(Packed {
+            root: "state",
+            shape: self.contents.state_shapes.at(block.offset).clone(),
+            bytes,
+        })
     }
 
     pub(super) fn block_at(&self, offset: u64) -> Result<Block> {

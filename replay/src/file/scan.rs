@@ -2,19 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::sync::Arc;
 
 use serde::Serialize;
 
 use super::block::{self, Block, Kind, MAX_BLOCK_BYTES};
-use super::compressed::Compressed;
+use super::chain::Chain;
+use super::journal::Tail;
 use super::layout::{
-    DesyncBlock, EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock, TicksBlock,
-    UnfinishedBlock, UnrepeatableBlock,
+    DesyncBlock, DigestsBlock, EndBlock, HeaderBlock, MAGIC, StateBlock, TicksBlock,
+    UnfinishedBlock, UnrepeatableBlock, scheme_of,
 };
-use super::{Desync, FORMAT_VERSION, Header, MatchHash, ticks};
-use crate::encoding::Packed;
-use crate::encoding::Shape;
+use super::shapes::{Shapes, read_shape};
+use super::{Desync, FORMAT_VERSION, Header, ticks};
+use crate::encoding::{Digester, HashScheme, Packed};
 use crate::error::{Error, Result};
 use crate::game::Outcome;
 
@@ -29,7 +29,8 @@ pub enum Ending {
         /// The game's result, if the recorder was given one.
         outcome: Option<Outcome>,
     },
-    /// A step began and never ended, which is what a panic leaves.
+    /// A step began and never ended. A panic leaves this, and so does the end of the process in a
+    /// recording to a path.
     Unfinished {
         /// The fatal tick.
         tick: u32,
@@ -58,7 +59,7 @@ pub struct Sizes {
     pub shapes: u64,
     /// Commands.
     pub commands: u64,
-    /// Hashes, and the blocks around them.
+    /// Hashes and field digests, and the blocks around them.
     pub hashes: u64,
     /// Keyframes, and states saved at a desync.
     pub states: u64,
@@ -68,13 +69,13 @@ pub struct Sizes {
 
 pub(super) struct Contents {
     pub(super) format_version: u16,
+    pub(super) scheme: HashScheme,
     pub(super) header: Header,
     pub(super) setup: Packed,
-    /// Shapes only grow, so the last of each kind reads every value before it.
-    pub(super) command_shape: Arc<Shape>,
-    pub(super) state_shape: Arc<Shape>,
+    pub(super) command_shapes: Shapes,
+    pub(super) state_shapes: Shapes,
     pub(super) last_tick: u32,
-    pub(super) chain: MatchHash,
+    pub(super) chain: Chain,
     pub(super) ending: Ending,
     /// Offsets of some blocks of ticks, by their first tick.
     pub(super) tick_blocks: BTreeMap<u32, u64>,
@@ -83,6 +84,10 @@ pub(super) struct Contents {
     /// The tick, and the offset of its block.
     pub(super) unrepeatable: Option<(u32, u64)>,
     pub(super) unconfirmed_ticks: u32,
+    /// The offset of the last block of digests, and what those have been so far.
+    pub(super) last_digests: u64,
+    digests: Digester,
+    pub(super) journal: Option<Tail>,
     pub(super) sizes: Sizes,
 }
 
@@ -92,11 +97,14 @@ impl Contents {
         let mut contents = Self::read_header(source, zeros_from)?;
         let mut offset = contents.sizes.header;
         match contents.read_blocks(source, &mut offset, file_size, zeros_from) {
+            // What follows a journal is what is left of the one before it.
+            Err(Error::Damaged { .. } | Error::NotAReplay(_)) if contents.journal.is_some() => {}
             Err(Error::Damaged { offset, cause }) => {
                 contents.ending = Ending::Damaged { offset, cause }
             }
             other => other?,
         }
+        contents.take_journal();
         contents.sizes.other += file_size.saturating_sub(offset);
         Ok(contents)
     }
@@ -119,22 +127,22 @@ impl Contents {
             return Err(cut());
         }
         let format_version = u16::from_le_bytes([start[MAGIC.len()], start[MAGIC.len() + 1]]);
-        if format_version != FORMAT_VERSION {
+        let Some(scheme) = scheme_of(format_version) else {
             return Err(refuse(&format!(
-                "its format version is {format_version} and this build reads {FORMAT_VERSION}: \
+                "its format version is {format_version} and this build reads 1 to {FORMAT_VERSION}: \
                  it is damaged, or needs a newer reenact"
             )));
-        }
+        };
         let first_block = Block::read(source, start.len() as u64, zeros_from);
-        let contents =
-            first_block.and_then(|block| Self::new(format_version, &block.ok_or_else(cut)?));
+        let contents = first_block
+            .and_then(|block| Self::new(format_version, scheme, &block.ok_or_else(cut)?));
         contents.map_err(|error| match error {
             Error::Damaged { cause, .. } => refuse(&format!("its header is damaged: {cause}")),
             other => other,
         })
     }
 
-    fn new(format_version: u16, block: &Block) -> Result<Self> {
+    fn new(format_version: u16, scheme: HashScheme, block: &Block) -> Result<Self> {
         let HeaderBlock { header, setup_shape, setup } = block.parse()?;
         if block.kind != Kind::HEADER || (header.start_tick != 0 && !header.restored) {
             return Err(block.damaged("its contents do not follow the format"));
@@ -142,17 +150,21 @@ impl Contents {
         let bytes = setup.open(block, MAX_BLOCK_BYTES)?.into_owned();
         Ok(Self {
             format_version,
-            setup: Packed { root: "setup", shape: read_shape(block, setup_shape)?, bytes },
-            command_shape: Arc::default(),
-            state_shape: Arc::default(),
+            scheme,
+            setup: Packed { root: "setup", shape: read_shape(block, setup_shape)?.0, bytes },
+            command_shapes: Shapes::default(),
+            state_shapes: Shapes::default(),
             last_tick: header.start_tick,
-            chain: MatchHash::start(header.start_tick, header.start_hash),
+            chain: Chain::start(format_version, header.start_tick, header.start_hash),
             ending: Ending::CutShort,
             tick_blocks: BTreeMap::new(),
             state_blocks: BTreeMap::new(),
             desyncs: Vec::new(),
             unrepeatable: None,
             unconfirmed_ticks: 0,
+            last_digests: 0,
+            digests: Digester::default(),
+            journal: None,
             sizes: Sizes { header: block.offset + block.size(), ..Sizes::default() },
             header,
         })
@@ -178,13 +190,19 @@ impl Contents {
 
     fn take(&mut self, block: &Block) -> Result<()> {
         let part = match block.kind {
+            kind if kind == Kind::JOURNAL || self.journal.is_some() => {
+                let tail =
+                    self.journal.get_or_insert_with(|| Tail::new(block.offset, self.last_tick));
+                tail.read(block)?;
+                &mut self.sizes.other
+            }
             Kind::TICKS => return self.take_ticks(block),
             Kind::COMMAND_SHAPE => {
-                self.command_shape = read_shape(block, block.parse()?)?;
+                self.command_shapes.read(block)?;
                 &mut self.sizes.shapes
             }
             Kind::STATE_SHAPE => {
-                self.state_shape = read_shape(block, block.parse()?)?;
+                self.state_shapes.read(block)?;
                 &mut self.sizes.shapes
             }
             Kind::STATE => {
@@ -208,6 +226,14 @@ impl Contents {
                 }
                 self.unrepeatable.get_or_insert((tick, block.offset));
                 &mut self.sizes.states
+            }
+            Kind::DIGESTS => {
+                let DigestsBlock { tick, changes } = block.parse()?;
+                if tick != self.last_tick || self.digests.apply(&changes).is_none() {
+                    return Err(block.damaged("its digests do not continue the ones before it"));
+                }
+                self.last_digests = block.offset;
+                &mut self.sizes.hashes
             }
             Kind::UNCONFIRMED => {
                 self.unconfirmed_ticks = block.parse()?;
@@ -233,13 +259,13 @@ impl Contents {
     fn take_ticks(&mut self, block: &Block) -> Result<()> {
         let stored: TicksBlock<'_> = block.parse()?;
         let (claimed, command_bytes) = (stored.chain, stored.commands.stored_size());
-        let ticks = ticks::unpack(block, stored, &self.command_shape)?;
+        let ticks = ticks::unpack(block, stored, self.command_shapes.at(block.offset))?;
         let first = ticks[0].number;
-        let mut chain = self.chain;
+        let mut chain = self.chain.clone();
         for tick in &ticks {
-            chain.link(tick.hash, tick.commands.as_ref().map_or(&[], Packed::bytes));
+            chain.add(tick.hash, tick.commands.as_ref().map_or(&[], Packed::bytes));
         }
-        if self.last_tick.checked_add(1) != Some(first) || chain != claimed {
+        if self.last_tick.checked_add(1) != Some(first) || chain.hash() != claimed {
             return Err(block.damaged("its ticks do not continue the ones before it"));
         }
         (self.chain, self.last_tick) = (chain, ticks[ticks.len() - 1].number);
@@ -252,6 +278,17 @@ impl Contents {
         Ok(())
     }
 
+    fn take_journal(&mut self) {
+        let Some(tail) = &self.journal else { return };
+        for tick in tail.ticks() {
+            self.chain.add(tick.hash, tick.commands.as_ref().map_or(&[], Packed::bytes));
+            self.last_tick = tick.number;
+        }
+        if let Some((tick, commands)) = tail.running() {
+            self.ending = Ending::Unfinished { tick, commands, confirmed_tick: self.last_tick };
+        }
+    }
+
     fn read_ending(&self, block: &Block) -> Result<Ending> {
         let misplaced = || block.damaged("it does not end the ticks before it");
         if block.kind == Kind::UNFINISHED {
@@ -261,7 +298,7 @@ impl Contents {
             {
                 return Err(misplaced());
             }
-            let shape = self.command_shape.clone();
+            let shape = self.command_shapes.at(block.offset).clone();
             let commands =
                 commands.map(|bytes| Packed { root: "commands", shape, bytes: bytes.to_vec() });
             return Ok(Ending::Unfinished { tick, commands, confirmed_tick });
@@ -269,7 +306,7 @@ impl Contents {
         let EndBlock { last_tick, chain, outcome } = block.parse()?;
         let started =
             !self.header.restored || self.state_blocks.contains_key(&self.header.start_tick);
-        if (last_tick, chain) != (self.last_tick, self.chain) || !started {
+        if (last_tick, chain) != (self.last_tick, self.chain.hash()) || !started {
             return Err(misplaced());
         }
         let outcome = outcome.map(|json| serde_json::from_str(&json)).transpose();
@@ -277,8 +314,4 @@ impl Contents {
             outcome: outcome.map_err(|_| block.damaged("its outcome is not JSON"))?,
         })
     }
-}
-
-fn read_shape(block: &Block, stored: Compressed<'_>) -> Result<Arc<Shape>> {
-    block.parse_part(&stored.open(block, MAX_SHAPE_BYTES)?)
 }

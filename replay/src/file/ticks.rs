@@ -24,7 +24,7 @@ pub struct Tick {
     pub hash: StateHash,
 }
 
-/// A [`Tick`], or the step that a recording died in, which has no hash.
+/// A [`Tick`], or one of the steps that a recording died before it could hash.
 #[cfg(feature = "harness")]
 pub(crate) struct RecordedStep {
     pub(crate) tick: u32,
@@ -89,11 +89,16 @@ pub struct Ticks {
 
 impl Ticks {
     fn unpack_next_block(&mut self) -> Result<()> {
+        if let Some(ticks) = self.replay.journal_ticks(self.offset) {
+            self.unpacked = ticks.into_iter();
+            return Ok(());
+        }
         let block = self.replay.block_at(self.offset)?;
         self.offset += block.size();
         if block.kind == Kind::TICKS {
             self.unpacked =
-                unpack(&block, block.parse()?, self.replay.command_shape())?.into_iter();
+                unpack(&block, block.parse()?, self.replay.command_shape(block.offset))?
+                    .into_iter();
         }
         Ok(())
     }

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use super::block::{self, Kind};
+use super::chain::Chain;
 use super::compressed::Compressed;
 use super::layout::{
-    CommandsEntry, DesyncBlock, EndBlock, HeaderBlock, MAGIC, MAX_SHAPE_BYTES, StateBlock,
-    TicksBlock, UnfinishedBlock, UnrepeatableBlock,
+    CommandsEntry, DesyncBlock, DigestsBlock, EndBlock, HeaderBlock, MAGIC, StateBlock, TicksBlock,
+    UnfinishedBlock, UnrepeatableBlock,
 };
+use super::shapes::{Shapes, shape_bytes};
 use super::{Desync, FORMAT_VERSION, Header, MatchHash};
-use crate::encoding::Shape;
-use crate::encoding::{Packed, StateHash};
-use crate::error::{Error, Result};
+use crate::encoding::{Digester, Kept, Packed, Packer, Shape, StateHash};
+use crate::error::Result;
 use crate::game::{Outcome, Pace};
 
 /// A block closes early once its commands pass this.
@@ -21,13 +22,15 @@ const COMMAND_BYTES_PER_BLOCK: usize = 1 << 20;
 pub(crate) struct Writer {
     /// Whole blocks that the caller has yet to take.
     pub(crate) out: Vec<u8>,
-    ticks_per_block: usize,
+    ticks_per_block: u32,
     tick: u32,
-    chain: MatchHash,
+    chain: Chain,
     open_hashes: Vec<StateHash>,
     open_commands: Vec<u8>,
-    command_shape: Option<Arc<Shape>>,
-    state_shape: Option<Arc<Shape>>,
+    /// Values are packed again here, so that a wrong guess leaves no trace in their shapes.
+    commands: (Packer, Shapes),
+    states: (Packer, Shapes),
+    digester: Digester,
 }
 
 impl Writer {
@@ -37,15 +40,16 @@ impl Writer {
             // Counted in ticks, as a clock would make equal matches give unequal files. A second
             // and a half leaves room, within the two that a kill may cost, for a background queue.
             ticks_per_block: match header.pace {
-                Pace::TicksPerSecond(rate) => (rate as usize).saturating_mul(3) / 2,
+                Pace::TicksPerSecond(rate) => (rate.saturating_mul(3) / 2).max(1),
                 Pace::Turns => 1,
             },
             tick: header.start_tick,
-            chain: MatchHash::start(header.start_tick, header.start_hash),
+            chain: Chain::start(FORMAT_VERSION, header.start_tick, header.start_hash),
             open_hashes: Vec::new(),
             open_commands: Vec::new(),
-            command_shape: None,
-            state_shape: None,
+            commands: (Packer::new("commands"), Shapes::default()),
+            states: (Packer::new("state"), Shapes::default()),
+            digester: Digester::default(),
         };
         let shape = shape_bytes(&setup.shape)?;
         let (setup_shape, setup) = (Compressed::new(&shape)?, Compressed::new(&setup.bytes)?);
@@ -54,7 +58,17 @@ impl Writer {
     }
 
     pub(crate) fn chain(&self) -> MatchHash {
-        self.chain
+        self.chain.hash()
+    }
+
+    /// The last tick that is in a whole block.
+    pub(crate) fn closed_tick(&self) -> u32 {
+        self.tick - self.open_hashes.len() as u32
+    }
+
+    /// Whether this tick ends a block and has digests. All peers' files have them at the same ticks.
+    pub(crate) fn has_digests(&self, tick: u32) -> bool {
+        tick.is_multiple_of(self.ticks_per_block)
     }
 
     /// Adds the next tick. The caller keeps the count within `u32`.
@@ -64,18 +78,15 @@ impl Writer {
         refusals: Option<u32>,
         hash: StateHash,
     ) -> Result<()> {
-        if let Some(commands) = commands {
-            self.shape(Kind::COMMAND_SHAPE, &commands.shape)?;
+        let commands = commands.map(|commands| self.pack_commands(commands)).transpose()?;
+        if let Some(commands) = &commands {
             let index = self.open_hashes.len() as u32;
-            let entry = CommandsEntry { index, refusals, commands: &commands.bytes };
-            self.open_commands.extend(block::to_bytes(&entry));
+            block::append(&mut self.open_commands, &CommandsEntry { index, refusals, commands });
         }
         self.tick += 1;
-        self.chain.link(hash, commands.map_or(&[], |commands| &commands.bytes));
+        self.chain.add(hash, commands.as_deref().unwrap_or_default());
         self.open_hashes.push(hash);
-        if self.open_hashes.len() >= self.ticks_per_block
-            || self.open_commands.len() >= COMMAND_BYTES_PER_BLOCK
-        {
+        if self.open_commands.len() >= COMMAND_BYTES_PER_BLOCK {
             self.close_ticks()?;
         }
         Ok(())
@@ -88,20 +99,30 @@ impl Writer {
         }
         let commands = std::mem::take(&mut self.open_commands);
         let ticks = TicksBlock {
-            first_tick: self.tick - (self.open_hashes.len() as u32 - 1),
+            first_tick: self.closed_tick() + 1,
             hashes: std::mem::take(&mut self.open_hashes),
             commands: Compressed::new(&commands)?,
-            chain: self.chain,
+            chain: self.chain.hash(),
         };
         block::write(&mut self.out, Kind::TICKS, &ticks)
     }
 
-    /// Stores the state of a tick that was added. Its hash goes first, so no cut can part them.
-    pub(crate) fn state(&mut self, tick: u32, state: &Packed) -> Result<()> {
+    /// Stores the digests of the last tick's state.
+    pub(crate) fn digests(&mut self, state: &Kept) -> Result<()> {
         self.close_ticks()?;
-        self.shape(Kind::STATE_SHAPE, &state.shape)?;
-        let state = Compressed::new(&state.bytes)?;
-        block::write(&mut self.out, Kind::STATE, &StateBlock { tick, state })
+        let digests = DigestsBlock { tick: self.tick, changes: self.digester.digest(state)? };
+        block::write(&mut self.out, Kind::DIGESTS, &digests)
+    }
+
+    /// Stores the state of a tick that was added. Its hash goes first, so no cut can part them.
+    pub(crate) fn state(&mut self, tick: u32, state: &Kept) -> Result<()> {
+        self.close_ticks()?;
+        let state = self.pack_state(state)?;
+        block::write(
+            &mut self.out,
+            Kind::STATE,
+            &StateBlock { tick, state: Compressed::new(&state)? },
+        )
     }
 
     pub(crate) fn desync(&mut self, desync: &Desync) -> Result<()> {
@@ -111,15 +132,12 @@ impl Writer {
         block::write(&mut self.out, kind, &DesyncBlock { peer, earliest_tick, noticed_at })
     }
 
-    /// Stores the two results of one tick. The second's shape covers the first.
-    pub(crate) fn unrepeatable(
-        &mut self,
-        tick: u32,
-        first: &Packed,
-        second: &Packed,
-    ) -> Result<()> {
-        self.shape(Kind::STATE_SHAPE, &second.shape)?;
-        let states = [Compressed::new(&first.bytes)?, Compressed::new(&second.bytes)?];
+    /// Stores the two results of one tick.
+    pub(crate) fn unrepeatable(&mut self, tick: u32, first: &Kept, second: &Kept) -> Result<()> {
+        // The first is packed twice, so that its bytes are those of the shape that covers both.
+        let (_, second, first) =
+            (self.pack_state(first)?, self.pack_state(second)?, self.pack_state(first)?);
+        let states = [Compressed::new(&first)?, Compressed::new(&second)?];
         block::write(&mut self.out, Kind::UNREPEATABLE, &UnrepeatableBlock { tick, states })
     }
 
@@ -135,40 +153,44 @@ impl Writer {
         confirmed_tick: u32,
     ) -> Result<()> {
         self.close_ticks()?;
-        if let Some(commands) = commands {
-            self.shape(Kind::COMMAND_SHAPE, &commands.shape)?;
-        }
-        let commands = commands.map(|commands| commands.bytes.as_slice());
-        let unfinished = UnfinishedBlock { tick: self.tick + 1, confirmed_tick, commands };
+        let commands = commands.map(|commands| self.pack_commands(commands)).transpose()?;
+        let unfinished =
+            UnfinishedBlock { tick: self.tick + 1, confirmed_tick, commands: commands.as_deref() };
         block::write(&mut self.out, Kind::UNFINISHED, &unfinished)
     }
 
     pub(crate) fn end(&mut self, outcome: Option<&Outcome>) -> Result<()> {
         self.close_ticks()?;
         let outcome = outcome.map(|outcome| serde_json::json!(outcome).to_string());
-        let end = EndBlock { last_tick: self.tick, chain: self.chain, outcome };
+        let end = EndBlock { last_tick: self.tick, chain: self.chain.hash(), outcome };
         block::write(&mut self.out, Kind::END, &end)
     }
 
-    /// Writes a shape if it is not the one that readers have.
-    fn shape(&mut self, kind: Kind, shape: &Arc<Shape>) -> Result<()> {
-        let written = match kind {
-            Kind::COMMAND_SHAPE => &mut self.command_shape,
-            _ => &mut self.state_shape,
-        };
-        if written.as_ref() != Some(shape) {
-            block::write(&mut self.out, kind, &Compressed::new(&shape_bytes(shape)?)?)?;
-            *written = Some(shape.clone());
+    fn pack_commands(&mut self, commands: &Packed) -> Result<Vec<u8>> {
+        let Packed { shape, bytes, .. } = self.commands.0.repack(commands)?;
+        if !Arc::ptr_eq(&shape, self.commands.1.last()) && self.commands.1.is_new_era(&shape) {
+            self.close_ticks()?;
         }
-        Ok(())
+        write_shape(&mut self.out, Kind::COMMAND_SHAPE, &mut self.commands.1, shape).map(|()| bytes)
+    }
+
+    fn pack_state(&mut self, state: &Kept) -> Result<Vec<u8>> {
+        let Packed { shape, bytes, .. } = self.states.0.pack_kept(state)?;
+        write_shape(&mut self.out, Kind::STATE_SHAPE, &mut self.states.1, shape).map(|()| bytes)
     }
 }
 
-fn shape_bytes(shape: &Shape) -> Result<Vec<u8>> {
-    let bytes = block::to_bytes(shape);
-    if bytes.len() > MAX_SHAPE_BYTES {
-        let limit = "16 MiB; use `Vec` for very long arrays";
-        return Err(Error::PastLimit { what: "a value's shape", limit });
+/// Writes a shape if it is not the one that readers have.
+fn write_shape(
+    out: &mut Vec<u8>,
+    kind: Kind,
+    written: &mut Shapes,
+    shape: Arc<Shape>,
+) -> Result<()> {
+    if Arc::ptr_eq(&shape, written.last()) {
+        return Ok(());
     }
-    Ok(bytes)
+    let bytes = shape_bytes(&shape)?;
+    written.add(0, shape, bytes.len())?;
+    block::write(out, kind, &Compressed::new(&bytes)?)
 }

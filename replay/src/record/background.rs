@@ -4,9 +4,10 @@ use std::borrow::Borrow;
 use std::io::Write;
 use std::marker::PhantomData;
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 
+use super::output::{SharedJournal, lock};
 use super::recorder::{pack_commands, run_step};
 use super::recording::StepResult;
 use super::{Recorded, Recorder, RollbackRecorder};
@@ -47,6 +48,8 @@ struct Queue<G: Game, W: Write> {
     thread: Option<Thread<G::State>>,
     commands: Packer,
     stepping: Option<Begun>,
+    /// Told of each step by the game's thread, as the other would hear of a fatal one too late.
+    journal: Option<SharedJournal>,
 }
 
 struct Thread<S> {
@@ -72,6 +75,8 @@ impl<G: Game<State: Clone + Send>, W: Write + Send + 'static> Recorder<G, W> {
     /// [`Error::Io`] if the thread cannot be started.
     pub fn in_background(mut self) -> Result<BackgroundRecorder<G, W>> {
         let commands = std::mem::replace(&mut self.commands, Packer::new("commands"));
+        let journal = self.recording.journal();
+        self.recording.is_behind = true;
         let shared = Arc::new(Shared { recorder: Mutex::new(self), error: Mutex::new(None) });
         // Of the two seconds that a kill may cost, the writer's blocks leave half a second.
         let batch_ticks = match G::PACE {
@@ -86,7 +91,10 @@ impl<G: Game<State: Clone + Send>, W: Write + Send + 'static> Recorder<G, W> {
             let handle = handle.spawn(move || shared.work(&queued, &give_back))?;
             thread = Some(Thread { batch: Vec::new(), batch_ticks, batches, spent, handle });
         }
-        Ok(BackgroundRecorder(Queue { shared, thread, commands, stepping: None }, PhantomData))
+        Ok(BackgroundRecorder(
+            Queue { shared, thread, commands, stepping: None, journal },
+            PhantomData,
+        ))
     }
 }
 
@@ -193,14 +201,17 @@ impl<G: Game<State: Clone>, W: Write> Queue<G, W> {
     }
 
     fn begin(&mut self, tick: Option<u32>, commands: &[G::Command]) {
-        self.stepping = Some(match (&self.stepping, tick) {
-            (Some(_), None) => (tick, Err(Error::StepBegunTwice)),
-            _ => (tick, pack_commands::<G>(&mut self.commands, commands)),
-        });
+        let mut commands = match (&self.stepping, tick) {
+            (Some(_), None) => Err(Error::StepBegunTwice),
+            _ => pack_commands::<G>(&mut self.commands, commands),
+        };
+        if let Some(journal) = &self.journal {
+            commands = journal.begin(tick, commands);
+        }
+        self.stepping = Some((tick, commands));
     }
 
     fn end(&mut self, state: &G::State, result: StepResult) -> Result<()> {
-        let begun = self.stepping.take().unwrap_or((None, Err(Error::StepNotBegun)));
         let copy = match self.thread.as_ref().and_then(|thread| thread.spent.try_recv().ok()) {
             Some(mut copy) => {
                 copy.clone_from(state);
@@ -208,7 +219,9 @@ impl<G: Game<State: Clone>, W: Write> Queue<G, W> {
             }
             None => state.clone(),
         };
-        self.push(Job::Step(begun, copy, result))
+        let (tick, commands) = self.stepping.take().unwrap_or((None, Err(Error::StepNotBegun)));
+        let returned = self.journal.as_ref().map_or(Ok(()), SharedJournal::returned);
+        self.push(Job::Step((tick, commands.and_then(|it| returned.map(|()| it))), copy, result))
     }
 }
 
@@ -279,8 +292,4 @@ impl<G: Game, W: Write> Shared<G, W> {
         }
         copy
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -5,6 +5,7 @@
 
 mod background;
 mod options;
+mod output;
 mod peers;
 mod predictions;
 mod recent;
@@ -18,5 +19,5 @@ pub use self::peers::Checksum;
 pub use self::recorder::Recorder;
 pub use self::recording::Recorded;
 #[cfg(feature = "harness")]
-pub(crate) use self::recording::{Origin, Recording, StateSource, StepResult};
+pub(crate) use self::recording::{Origin, Recording, StepResult};
 pub use self::rollback::RollbackRecorder;

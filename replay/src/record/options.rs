@@ -1,7 +1,9 @@
 //! How a recording is set up.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::Write;
+use std::path::Path;
 
 use super::Recorder;
 use crate::error::Result;
@@ -68,6 +70,21 @@ impl RecordOptions {
         setup: &G::Setup,
         game: &G,
     ) -> Result<Recorder<G, W>> {
-        Recorder::with_options(self, sink, setup, game)
+        Recorder::with_options(self, || Ok(sink), setup, game)
+    }
+
+    /// Starts recording `game` to a path.
+    ///
+    /// # Errors
+    ///
+    /// As [`Recorder::create`].
+    pub fn create<G: Game>(
+        self,
+        path: impl AsRef<Path>,
+        setup: &G::Setup,
+        game: &G,
+    ) -> Result<Recorder<G, File>> {
+        let mut recorder = Recorder::with_options(self, || File::create(path), setup, game)?;
+        recorder.recording.keep_journal(|file| Some(file)).map(|()| recorder)
     }
 }

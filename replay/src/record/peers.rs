@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::StateHash;
+use crate::error::{Error, Result};
 
 /// A message about an older tick is dropped; any newer one covers its ticks.
 const HISTORY_TICKS: usize = 1 << 14;
@@ -24,8 +25,17 @@ pub struct Checksum {
     /// The part of `sum` that `tick` added.
     term: u64,
     sum: u64,
-    /// The sender has noticed a desync that may go back to this tick.
-    desync_since: Option<u32>,
+    news: News,
+}
+
+/// The scheme of the sender's hashes, and the tick that a desync it has noticed may go back to.
+/// Format 1 had an `Option` here, so its builds refuse the last two rather than compare them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+enum News {
+    PostcardNone,
+    PostcardDesync(u32),
+    None,
+    Desync(u32),
 }
 
 impl Checksum {
@@ -59,6 +69,7 @@ struct Peer {
     desynced: bool,
     /// The earliest tick of a desync that it has passed on.
     relayed_since: Option<u32>,
+    has_other_scheme: bool,
 }
 
 /// Our sums at the latest ticks.
@@ -107,7 +118,7 @@ impl Peers {
             tick,
             term: sum.wrapping_sub(before),
             sum,
-            desync_since: self.desync_since,
+            news: self.desync_since.map_or(News::None, News::Desync),
         }
     }
 
@@ -137,7 +148,17 @@ impl Peers {
         mismatches.collect()
     }
 
-    pub(super) fn receive(&mut self, name: &str, theirs: Checksum) -> Option<Mismatch> {
+    /// Fails once for each peer whose checksums cannot be compared.
+    pub(super) fn receive(&mut self, name: &str, theirs: Checksum) -> Result<Option<Mismatch>> {
+        if matches!(theirs.news, News::None | News::Desync(_)) {
+            return Ok(self.take(name, theirs));
+        }
+        let peer = self.peers.entry(name.to_owned()).or_default();
+        let is_known = std::mem::replace(&mut peer.has_other_scheme, true);
+        if is_known { Ok(None) } else { Err(Error::OtherHashScheme { peer: name.to_owned() }) }
+    }
+
+    fn take(&mut self, name: &str, theirs: Checksum) -> Option<Mismatch> {
         let peer = self.peers.entry(name.to_owned()).or_default();
         if theirs.start_tick > peer.start_tick {
             // It has joined again, and its sums start afresh.
@@ -165,7 +186,7 @@ impl Peer {
             return None;
         }
         let first_shared = theirs.start_tick.max(ours.start_tick);
-        let mut since = theirs.desync_since;
+        let mut since = if let News::Desync(since) = theirs.news { Some(since) } else { None };
         if let Some((before, sum)) = ours.around(theirs.tick) {
             let offset = theirs.sum.wrapping_sub(sum);
             // A peer that started before us cannot be held to its first offset: that stretch is

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::recording::StepResult;
-use crate::encoding::{Packed, StateHash};
+use crate::encoding::{Kept, Packed, StateHash};
 
 /// One try at a tick.
 pub(super) struct Try {
@@ -11,7 +11,7 @@ pub(super) struct Try {
     pub(super) previous: StateHash,
     pub(super) commands: Option<Packed>,
     pub(super) result: StepResult,
-    pub(super) state: Vec<u8>,
+    pub(super) state: Option<Kept>,
     pub(super) hash: StateHash,
 }
 
@@ -20,8 +20,7 @@ impl Try {
     pub(super) fn contradicts(&self, other: &Self) -> bool {
         self.hash != other.hash
             && self.previous == other.previous
-            && self.commands.as_ref().map(Packed::bytes)
-                == other.commands.as_ref().map(Packed::bytes)
+            && self.commands.as_ref().map(Packed::hash) == other.commands.as_ref().map(Packed::hash)
     }
 }
 
@@ -51,12 +50,14 @@ impl Predictions {
         self.tries.get(self.standing)
     }
 
-    pub(super) fn push(&mut self, new: Try) {
-        match self.tries.get_mut(self.standing) {
-            Some(old) => *old = new,
-            None => self.tries.push_back(new),
-        }
+    /// Gives back the try that it replaces.
+    pub(super) fn push(&mut self, new: Try) -> Option<Try> {
         self.standing += 1;
+        if let Some(old) = self.tries.get_mut(self.standing - 1) {
+            return Some(std::mem::replace(old, new));
+        }
+        self.tries.push_back(new);
+        None
     }
 
     pub(super) fn confirm_next(&mut self) -> Option<Try> {

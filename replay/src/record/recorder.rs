@@ -1,14 +1,15 @@
 //! The recorder of a game whose ticks are final as soon as they are played.
 
 use std::borrow::Borrow;
+use std::fs::File;
 use std::io::Write;
 use std::marker::PhantomData;
+use std::path::Path;
+use std::sync::Arc;
 
-use serde::Serialize;
-
-use super::recording::{Origin, Recording, StateSource, StepResult};
+use super::recording::{Origin, Recording, StepResult};
 use super::{Checksum, RecordOptions, Recorded};
-use crate::encoding::{Packed, Packer, StateHash, encode_into};
+use crate::encoding::{Packed, Packer, StateHash};
 use crate::error::{Error, Result};
 use crate::file::Desync;
 use crate::game::{Game, Outcome, Step};
@@ -24,8 +25,23 @@ pub struct Recorder<G: Game, W: Write> {
     game: PhantomData<fn(G)>,
 }
 
+impl<G: Game> Recorder<G, File> {
+    /// Starts recording to a path, and replaces any file that is there.
+    ///
+    /// Unlike other sinks, the file is written before and after every step. An abort, a crash, a
+    /// kill or an endless step therefore keeps every finished tick and the fatal commands.
+    ///
+    /// # Errors
+    ///
+    /// As [`Recorder::start`].
+    pub fn create(path: impl AsRef<Path>, setup: &G::Setup, game: &G) -> Result<Self> {
+        RecordOptions::new().create(path, setup, game)
+    }
+}
+
 impl<G: Game, W: Write> Recorder<G, W> {
-    /// Starts recording `game`, which was just made from `setup`. See also [`RecordOptions`].
+    /// Starts recording `game`, which was just made from `setup`. See also [`RecordOptions`], and
+    /// [`Recorder::create`] for a file.
     ///
     /// # Errors
     ///
@@ -37,7 +53,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
 
     pub(super) fn with_options(
         options: RecordOptions,
-        sink: W,
+        open: impl FnOnce() -> std::io::Result<W>,
         setup: &G::Setup,
         game: &G,
     ) -> Result<Self> {
@@ -50,7 +66,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
             state: Packed::new::<G::State>("state", game.state().borrow())?
                 .read_back::<G::State>()?,
         };
-        let recording = Recording::start(options, sink, origin, repack::<G>)?;
+        let recording = Recording::start(options, open()?, origin)?;
         Ok(Self { recording, commands: Packer::new("commands"), game: PhantomData })
     }
 
@@ -110,9 +126,10 @@ impl<G: Game, W: Write> Recorder<G, W> {
     ///
     /// # Errors
     ///
-    /// Those of [`Recorder::step`], from saving the states.
+    /// Those of [`Recorder::step`], from saving the states, or [`Error::OtherHashScheme`], once,
+    /// for a peer that runs an older reenact. The recording goes on after that one.
     pub fn receive(&mut self, peer: &str, checksum: Checksum) -> Result<()> {
-        let mismatch = self.recording.peers.receive(peer, checksum);
+        let mismatch = self.recording.peers.receive(peer, checksum)?;
         self.recording.save_mismatches(mismatch)
     }
 
@@ -163,7 +180,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
         match begun {
             // That tick was turned away, and the recording goes on without it.
             Err(error @ Error::TickOutOfOrder { .. }) => Err(error),
-            begun => begun.and(self.recording.end(&mut Typed(state), result)),
+            begun => begun.and(self.recording.end(state, result)),
         }
     }
 }
@@ -176,18 +193,6 @@ impl<G: Game, W: Write + AsRef<[u8]>> Recorder<G, W> {
     /// [`Error::PastLimit`], if the last ticks' commands fill a block.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         self.recording.to_bytes()
-    }
-}
-
-struct Typed<'a, S>(&'a S);
-
-impl<S: Serialize> StateSource for Typed<'_, S> {
-    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
-        encode_into("state", self.0, bytes)
-    }
-
-    fn learn(&mut self, packer: &mut Packer) -> Result<()> {
-        packer.learn(self.0)
     }
 }
 
@@ -209,14 +214,12 @@ pub(super) fn pack_commands<G: Game>(
     if commands.is_empty() {
         return Ok(None);
     }
-    packer.pack(commands)?.read_back::<Vec<G::Command>>().map(Some)
-}
-
-/// States are only encoded as they pass, so one that is saved later may need its shape learnt.
-fn repack<G: Game>(packer: &mut Packer, bytes: &[u8]) -> Result<Packed> {
-    packer.wrap(bytes.to_vec()).read_back::<G::State>().or_else(|error| {
-        let state: G::State = postcard::from_bytes(bytes).map_err(|_| error)?;
-        packer.learn(&state)?;
-        packer.wrap(bytes.to_vec()).read_back::<G::State>()
-    })
+    // What could be read once can be read again, so only a new layout is tried.
+    let known = Arc::as_ptr(packer.shape());
+    let packed = packer.pack(commands)?;
+    if known == Arc::as_ptr(packer.shape()) {
+        Ok(Some(packed))
+    } else {
+        packed.read_back::<Vec<G::Command>>().map(Some)
+    }
 }

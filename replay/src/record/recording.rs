@@ -1,13 +1,17 @@
 //! The state machine of every recorder: commands before each step, the state after it.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, Write};
 
+use serde::Serialize;
+
 use super::RecordOptions;
+use super::output::{Output, SharedJournal};
 use super::peers::{Mismatch, Peers};
 use super::predictions::{Predictions, Try};
 use super::recent::Recent;
-use crate::encoding::{Packed, Packer, StateHash};
+use crate::encoding::{Kept, Packed, StateHash};
 use crate::error::{Error, Result};
 use crate::file::{Build, Desync, Header, MatchHash, Writer};
 use crate::game::{Asset, Outcome, Pace};
@@ -21,16 +25,6 @@ pub(crate) struct Origin<'a> {
     pub(crate) setup: Packed,
     pub(crate) state: Packed,
 }
-
-/// A game's present state, whatever its type.
-pub(crate) trait StateSource {
-    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()>;
-    /// Grows the packer's shape to cover it.
-    fn learn(&mut self, packer: &mut Packer) -> Result<()>;
-}
-
-/// Gives the bytes of an earlier state their shape, which the packer may first have to learn.
-pub(crate) type Repack = fn(&mut Packer, &[u8]) -> Result<Packed>;
 
 /// What is known of a step if the recorder ran it.
 #[derive(Clone, Copy, Default)]
@@ -52,13 +46,12 @@ pub struct Recorded<W> {
 }
 
 pub(crate) struct Recording<W: Write> {
-    /// Taken by `finish`.
-    sink: Option<W>,
+    pub(super) output: Output<W>,
+    /// Whether another thread runs the steps, and so is the one to tell the journal of them.
+    pub(super) is_behind: bool,
     /// Why nothing more is written.
     stopped: Option<String>,
     writer: Writer,
-    states: Packer,
-    repack: Repack,
     keyframe_ticks: u32,
     recent: Recent,
     pub(super) peers: Peers,
@@ -71,22 +64,19 @@ pub(crate) struct Recording<W: Write> {
     pub(crate) hash: StateHash,
     is_over: bool,
     predictions: Predictions,
+    has_predicted: bool,
     stepping: Option<Stepping>,
 }
 
 /// The step under way.
+#[derive(Default)]
 struct Stepping {
     commands: Option<Packed>,
     is_prediction: bool,
 }
 
 impl<W: Write> Recording<W> {
-    pub(crate) fn start(
-        options: RecordOptions,
-        mut sink: W,
-        origin: Origin<'_>,
-        repack: Repack,
-    ) -> Result<Self> {
+    pub(crate) fn start(options: RecordOptions, sink: W, origin: Origin<'_>) -> Result<Self> {
         let (tick, hash) = (options.restored_at.unwrap_or(0), origin.state.hash());
         let header = Header {
             game: origin.game.to_owned(),
@@ -100,25 +90,22 @@ impl<W: Write> Recording<W> {
             start_hash: hash,
         };
         let mut writer = Writer::new(header, &origin.setup)?;
-        writer.state(tick, &origin.state)?;
-        sink.write_all(&std::mem::take(&mut writer.out))?;
-        sink.flush()?;
+        let (state, mut output) = (Kept::Packed(origin.state), Output::new(sink));
+        writer.state(tick, &state)?;
+        output.drain(&mut writer)?;
 
         let ticks_in = |seconds: u32| match origin.pace {
             Pace::TicksPerSecond(rate) => rate.saturating_mul(seconds),
             Pace::Turns => 64,
         };
         let (recent_ticks, recent_bytes) = options.recent.unwrap_or((ticks_in(10), 32 << 20));
-        let mut states = Packer::new("state");
-        states.adopt(&origin.state);
         Ok(Self {
-            sink: Some(sink),
+            output,
+            is_behind: false,
             stopped: None,
             writer,
-            states,
-            repack,
             keyframe_ticks: options.keyframe_ticks.unwrap_or(ticks_in(60)),
-            recent: Recent::new(recent_ticks, recent_bytes),
+            recent: Recent::new(tick, recent_ticks, recent_bytes),
             peers: Peers::new(tick, hash),
             desyncs: Vec::new(),
             reported: BTreeMap::new(),
@@ -127,8 +114,18 @@ impl<W: Write> Recording<W> {
             hash,
             is_over: false,
             predictions: Predictions::default(),
+            has_predicted: false,
             stepping: None,
         })
+    }
+
+    /// Keeps a journal, if `file_of` gives a plain file that the sink has written to. Call it first.
+    pub(crate) fn keep_journal(&mut self, file_of: impl FnOnce(&W) -> Option<&File>) -> Result<()> {
+        self.output.keep_journal(file_of, self.tick).map_err(|error| self.stop(error))
+    }
+
+    pub(super) fn journal(&self) -> Option<SharedJournal> {
+        self.output.journal.clone()
     }
 
     /// Starts a step. With a tick it is a prediction, which discards any others from there on.
@@ -150,6 +147,11 @@ impl<W: Write> Recording<W> {
             _ => commands,
         };
         self.predictions.roll_back_to(tick.map_or(0, |tick| tick - 1 - confirmed));
+        self.has_predicted |= tick.is_some();
+        let commands = match self.output.journal.as_ref().filter(|_| !self.is_behind) {
+            Some(journal) => journal.begin(tick, commands),
+            None => commands,
+        };
         let (commands, begun) = match commands {
             Ok(commands) => (commands, Ok(())),
             Err(error) => (None, Err(self.stop(error))),
@@ -159,34 +161,66 @@ impl<W: Write> Recording<W> {
     }
 
     /// Ends the step, and records its tick unless it is a prediction.
-    pub(crate) fn end(
-        &mut self,
-        state: &mut dyn StateSource,
-        result: StepResult,
-    ) -> Result<StateHash> {
-        let (Some(stepping), Some(tick)) =
-            (self.stepping.take(), self.played_tick().checked_add(1))
-        else {
-            return Err(self.stop(Error::StepNotBegun));
-        };
-        // Only the value itself can name a field that leaves no trace in the bytes.
-        let learnt = if self.is_keyframe(tick) { self.learn(state) } else { Ok(()) };
-        let mut bytes = self.recent.buffer();
-        learnt.and(state.encode(&mut bytes)).map_err(|error| self.stop(error))?;
-        let hash = StateHash::of(&bytes);
-        let previous = self.predictions.last().map_or(self.hash, |last| last.hash);
-        let played = Try { previous, commands: stepping.commands, result, state: bytes, hash };
-        if !stepping.is_prediction {
-            return self.record(played).map(|()| hash);
-        }
-        let noted = self.note_if_unrepeatable(tick, &played);
-        self.predictions.push(played);
-        noted.map(|()| hash)
+    pub(super) fn end<T: Serialize>(&mut self, state: &T, result: StepResult) -> Result<StateHash> {
+        self.end_with(result, |recording, _| {
+            recording.recent.hash(state).map(|(hash, kept)| (hash, Some(kept)))
+        })
     }
 
-    /// Makes sure that `state` could be stored without being read back.
-    pub(crate) fn learn(&mut self, state: &mut dyn StateSource) -> Result<()> {
-        state.learn(&mut self.states)
+    /// The same for a game whose type is unknown. `look` gives the hash, and the state if asked to.
+    #[cfg(feature = "harness")]
+    pub(crate) fn end_untyped(
+        &mut self,
+        result: StepResult,
+        look: impl FnOnce(bool) -> Result<(StateHash, Option<Packed>)>,
+    ) -> Result<StateHash> {
+        self.end_with(result, |recording, tick| {
+            let (hash, state) =
+                look(recording.is_keyframe(tick) || recording.writer.has_digests(tick))?;
+            Ok((hash, state.map(Kept::Packed)))
+        })
+    }
+
+    /// Takes the last tick's state after all, for the end of the file.
+    #[cfg(feature = "harness")]
+    pub(crate) fn keep_last(&mut self, state: Packed) {
+        self.recent.push(self.tick, Kept::Packed(state));
+    }
+
+    fn end_with(
+        &mut self,
+        result: StepResult,
+        look: impl FnOnce(&mut Self, u32) -> Result<(StateHash, Option<Kept>)>,
+    ) -> Result<StateHash> {
+        let mut ended =
+            if self.stepping.is_some() { Ok(()) } else { Err(self.stop(Error::StepNotBegun)) };
+        // Checksums go on after an error, so long as it is clear which tick this is.
+        let tick =
+            self.played_tick().checked_add(1).filter(|_| ended.is_ok() || !self.has_predicted);
+        let Some(tick) = tick else { return Err(self.stop(Error::StepNotBegun)) };
+        // The step is under way until this returns, so that a panic here ends the file as one.
+        let (hash, state) = match look(self, tick) {
+            Ok(looked) => looked,
+            #[cfg(feature = "harness")]
+            Err(error @ Error::Panicked { .. }) => return Err(error),
+            Err(error) => {
+                let stand_in = StateHash::of(error.to_string().as_bytes());
+                ended = ended.and(Err(self.stop(error)));
+                (stand_in, None)
+            }
+        };
+        let Stepping { commands, is_prediction } = self.stepping.take().unwrap_or_default();
+        let previous = self.predictions.last().map_or(self.hash, |last| last.hash);
+        let played = Try { previous, commands, result, state, hash };
+        let recorded = if is_prediction { self.predict(tick, played) } else { self.record(played) };
+        ended.and(recorded).map(|()| hash)
+    }
+
+    fn predict(&mut self, tick: u32, played: Try) -> Result<()> {
+        let noted = self.note_if_unrepeatable(tick, &played);
+        self.recent.recycle(self.predictions.push(played).and_then(|old| old.state));
+        let journal = self.output.journal.as_ref().filter(|_| !self.is_behind);
+        noted.and(journal.map_or(Ok(()), SharedJournal::returned).map_err(|error| self.stop(error)))
     }
 
     /// Records the predictions up to `tick`.
@@ -231,7 +265,7 @@ impl<W: Write> Recording<W> {
 
     pub(crate) fn finish(mut self, outcome: Option<&Outcome>) -> Result<Recorded<W>> {
         let closed = self.close(outcome, false);
-        let sink = self.sink.take().expect("only `finish` takes the sink");
+        let sink = self.output.sink.take().expect("only `finish` takes the sink");
         closed?;
         match self.stopped.take() {
             Some(cause) => {
@@ -245,7 +279,7 @@ impl<W: Write> Recording<W> {
     #[cfg(feature = "harness")]
     pub(crate) fn abandon(mut self) -> Result<()> {
         let closed = self.close(None, true);
-        self.sink = None;
+        self.output.sink = None;
         closed
     }
 
@@ -261,10 +295,19 @@ impl<W: Write> Recording<W> {
         debug_assert_eq!(played.previous, self.hash, "ticks are recorded in order");
         let Try { commands, result, state, hash, .. } = played;
         (self.tick, self.hash, self.is_over) = (self.tick + 1, hash, result.is_over);
-        self.recent.push(self.tick, state);
+        if let Some(state) = state {
+            self.recent.push(self.tick, state);
+        }
         let mismatches = self.peers.advance(hash);
         let written = self.write(|recording| {
             recording.writer.tick(commands.as_ref(), result.refusals, hash)?;
+            let Self { tick, writer, output, recent, .. } = recording;
+            if let Some(journal) = &output.journal {
+                journal.with(|it| it.hashed(*tick, commands.as_ref(), hash, result.refusals))?;
+            }
+            if let Some(state) = recent.last().filter(|_| writer.has_digests(*tick)) {
+                writer.digests(state)?;
+            }
             if recording.is_keyframe(recording.tick) {
                 recording.save_states_since(recording.tick)?;
             }
@@ -277,12 +320,12 @@ impl<W: Write> Recording<W> {
     fn note_if_unrepeatable(&mut self, tick: u32, second: &Try) -> Result<()> {
         let first = self.predictions.rolled_back().filter(|first| second.contradicts(first));
         let (Some(first), None) = (first, self.unrepeatable_tick) else { return Ok(()) };
-        let first = first.state.clone();
+        let states = first.state.clone().zip(second.state.as_ref());
         self.unrepeatable_tick = Some(tick);
         self.write(|recording| {
-            let first = (recording.repack)(&mut recording.states, &first)?;
-            let second = (recording.repack)(&mut recording.states, &second.state)?;
-            recording.writer.unrepeatable(tick, &first, &second)
+            states.map_or(Ok(()), |(first, second)| {
+                recording.writer.unrepeatable(tick, &first, second)
+            })
         })
     }
 
@@ -298,7 +341,7 @@ impl<W: Write> Recording<W> {
 
     fn save_states_since(&mut self, tick: u32) -> Result<()> {
         for state in self.recent.unsaved_since(tick) {
-            self.writer.state(state.tick, &(self.repack)(&mut self.states, &state.bytes)?)?;
+            self.writer.state(state.tick, &state.state)?;
             state.saved = true;
         }
         Ok(())
@@ -308,14 +351,13 @@ impl<W: Write> Recording<W> {
         let (saved, confirmed_tick) = (self.save_reported(u32::MAX), self.tick);
         if let Some(Stepping { commands, .. }) = self.stepping.take() {
             // A panic can only be reproduced with the predictions that led to it.
-            return saved.and(self.confirm(u32::MAX)).and(self.write(|recording| {
-                recording.writer.unfinished(commands.as_ref(), confirmed_tick)
-            }));
+            return saved.and(self.confirm(u32::MAX)).and(self.end_journal()).and(self.write(
+                |recording| recording.writer.unfinished(commands.as_ref(), confirmed_tick),
+            ));
         }
         let lacks_the_end =
             self.predictions.last().is_some_and(|last| last.result.is_over && !self.is_over);
-        saved.and(self.write(|recording| {
-            recording.writer.close_ticks()?;
+        saved.and(self.end_journal()).and(self.write(|recording| {
             // The game died outside its step, so the match did not end here.
             if panicked {
                 return Ok(());
@@ -328,16 +370,20 @@ impl<W: Write> Recording<W> {
         }))
     }
 
+    fn end_journal(&mut self) -> Result<()> {
+        self.write(|recording| recording.writer.close_ticks())?;
+        self.write(|recording| recording.output.end_journal())
+    }
+
     /// Lets `add` give the writer more, and passes the whole blocks on to the sink.
     fn write(&mut self, add: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.stopped.is_some() {
             return Ok(());
         }
         add(self).map_err(|error| self.stop(error))?;
-        self.drain().map_err(|error| {
-            self.stopped = Some(error.to_string());
-            error.into()
-        })
+        self.output
+            .drain(&mut self.writer)
+            .inspect_err(|error| self.stopped = Some(error.to_string()))
     }
 
     /// Keeps the ticks so far and writes no more: a file with a gap would replay as a desync.
@@ -346,17 +392,9 @@ impl<W: Write> Recording<W> {
             self.stopped = Some(error.to_string());
             // `error` is the cause to report, whatever else fails now.
             let _ = self.writer.close_ticks();
-            let _ = self.drain();
+            let _ = self.output.drain(&mut self.writer).and_then(|()| self.output.end_journal());
         }
         error
-    }
-
-    fn drain(&mut self) -> io::Result<()> {
-        if let (Some(sink), false) = (&mut self.sink, self.writer.out.is_empty()) {
-            sink.write_all(&std::mem::take(&mut self.writer.out))?;
-            sink.flush()?;
-        }
-        Ok(())
     }
 }
 
@@ -366,14 +404,14 @@ impl<W: Write + AsRef<[u8]>> Recording<W> {
         if self.stopped.is_none() {
             writer.end(None)?;
         }
-        let written: &[u8] = self.sink.as_ref().map_or(&[], AsRef::as_ref);
+        let written: &[u8] = self.output.sink.as_ref().map_or(&[], AsRef::as_ref);
         Ok([written, &writer.out].concat())
     }
 }
 
 impl<W: Write> Drop for Recording<W> {
     fn drop(&mut self) {
-        if self.sink.is_some() {
+        if self.output.sink.is_some() {
             // Nobody is left to tell. `finish` is the way to see this error.
             let _ = self.close(None, std::thread::panicking());
         }

@@ -18,7 +18,7 @@ pub(crate) use self::run::{Run, guard};
 pub(crate) use self::stdout::take_stdout;
 pub use self::worker::{Worker, WorkerGame, serve};
 use crate::diff::Mask;
-use crate::encoding::{Packed, Packer, StateHash};
+use crate::encoding::{HashScheme, Packed, Packer, StateHash, StateHasher};
 use crate::error::Result;
 use crate::game::{Asset, Canvas, Findings, Invariant, Outcome, Pace};
 
@@ -52,8 +52,13 @@ pub trait AnyGame: Send + Sync {
     /// [`Error::Unreadable`](crate::Error::Unreadable) if it does not fit that type.
     fn rewrite(&self, kind: Stored, value: &Packed, packer: &mut Packer) -> Result<Packed> {
         let _ = kind;
-        packer.adopt(value);
-        Ok(value.clone())
+        packer.repack(value)
+    }
+
+    /// Whether [`Match::hash`] can be asked for this scheme.
+    fn knows_hash(&self, scheme: HashScheme) -> bool {
+        let _ = scheme;
+        true
     }
 
     /// The invariants that [`Match::check`] judges, if the game has any.
@@ -94,6 +99,8 @@ pub struct Start<'a> {
     pub state: Option<&'a Packed>,
     /// The mask that [`Match::masked_hash`] will be given, if it will be called.
     pub mask: Option<&'a Mask>,
+    /// The scheme in which [`Match::hash`] must be able to answer.
+    pub scheme: HashScheme,
 }
 
 impl<'a> Start<'a> {
@@ -104,7 +111,7 @@ impl<'a> Start<'a> {
 
     /// The same match at `tick`, continued from `state` if there is one.
     pub fn at(setup: &'a Packed, tick: u32, state: Option<&'a Packed>) -> Self {
-        Self { setup, tick, state, mask: None }
+        Self { setup, tick, state, mask: None, scheme: HashScheme::CURRENT }
     }
 }
 
@@ -135,18 +142,16 @@ pub trait Match {
         stages: Option<StageWatcher<'_>>,
     ) -> Result<Option<u32>>;
 
-    /// The present state. Use one [`Packer`] for the whole match.
+    /// The present state. One [`Packer`] for the whole match saves learning its shape each time.
     fn state(&mut self) -> Result<Packed>;
 
-    /// Replaces `bytes` with those of [`Match::state`]. Override it to save learning the shape.
-    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
-        *bytes = self.state()?.bytes;
-        Ok(())
-    }
-
-    /// The hash of [`Match::state`].
-    fn hash(&mut self) -> Result<StateHash> {
-        Ok(self.state()?.hash())
+    /// The hash of [`Match::state`]. A [`StateHasher`] gives the same, several times faster.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unsupported`](crate::Error::Unsupported), if the scheme is not that of its [`Start`].
+    fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {
+        Ok(self.state()?.hash_as(scheme))
     }
 
     /// The hash of what `mask` leaves of the state.
@@ -159,16 +164,16 @@ pub trait Match {
         None
     }
 
-    /// Replaces the game with a new one, made from bytes that [`Match::encode`] gave in this
-    /// match. Returns `false` if the game cannot do that.
-    fn restore(&mut self, bytes: &[u8]) -> Result<bool> {
-        let _ = bytes;
+    /// Replaces the game with a new one, made from a state of this match. Returns `false` if the
+    /// game cannot do that.
+    fn restore(&mut self, state: &Packed) -> Result<bool> {
+        let _ = state;
         Ok(false)
     }
 
-    /// Goes back to such bytes as the game's own rollback does, and says how that was done.
-    fn rewind(&mut self, bytes: &[u8]) -> Result<Rewind> {
-        Ok(if self.restore(bytes)? { Rewind::ByRestoring } else { Rewind::Unsupported })
+    /// Goes back to such a state as the game's own rollback does, and says how that was done.
+    fn rewind(&mut self, state: &Packed) -> Result<Rewind> {
+        Ok(if self.restore(state)? { Rewind::ByRestoring } else { Rewind::Unsupported })
     }
 
     /// What the match loaded from outside its setup.
@@ -250,8 +255,8 @@ pub enum Rewind {
 
 /// A state that has been copied out of its match.
 pub trait StateCopy: Send {
-    /// As [`Match::encode`].
-    fn encode(&self, bytes: &mut Vec<u8>) -> Result<()>;
+    /// As [`Match::hash`].
+    fn hash(&self, hasher: &mut StateHasher, scheme: HashScheme) -> Result<StateHash>;
     /// As [`Match::state`].
     fn pack(&self) -> Result<Packed>;
 }

@@ -25,7 +25,13 @@ impl<'a> Run<'a> {
     pub(crate) fn of_replay(game: &'a dyn AnyGame, replay: &Replay, tick: u32) -> Result<Self> {
         let is_first = tick == replay.start_tick();
         let state = if is_first { replay.start_state()? } else { replay.stored_state(tick)? };
-        Self::start(game, Start::at(replay.setup(), tick, state.as_ref()))
+        Self::start(
+            game,
+            Start {
+                scheme: replay.hash_scheme(),
+                ..Start::at(replay.setup(), tick, state.as_ref())
+            },
+        )
     }
 
     fn new(tick: u32, start: impl FnOnce() -> Result<Box<dyn Match + 'a>>) -> Result<Self> {
@@ -60,10 +66,10 @@ impl<'a> Run<'a> {
         self.live.as_ref().map_or(0, |live| live.lookahead())
     }
 
-    /// Goes back to the bytes of `tick`.
-    pub(crate) fn rewind(&mut self, tick: u32, bytes: &[u8]) -> Result<super::Rewind> {
+    /// Goes back to the state of `tick`.
+    pub(crate) fn rewind(&mut self, tick: u32, state: &Packed) -> Result<super::Rewind> {
         self.tick = tick;
-        self.with(|live| live.rewind(bytes))
+        self.with(|live| live.rewind(state))
     }
 }
 

@@ -78,7 +78,7 @@ impl Investigation {
         replay: &Replay,
     ) -> Result<Report> {
         replay.require_game(game.name())?;
-        let (builds, mut script) = ([game, other], self.script(replay));
+        let (builds, mut script) = ([game, other], self.script(replay).for_builds(&[game, other]));
         let mut starts = Vec::new();
         for build in builds {
             let mut play = Playthrough::start(build, &script, &Condition::Plain)?;
@@ -90,7 +90,7 @@ impl Investigation {
         script.mask = self.wider_mask(&script, [&starts[0].1, &starts[1].1])?.or(script.mask);
 
         let mut report = loop {
-            script = Script::new(replay, script.mask);
+            script = Script::new(replay, script.mask).for_builds(&builds);
             let race = race(builds, &mut script)?;
             let Some([left, right]) = race.diverged.clone() else {
                 break self.report_on_agreeing_builds(builds, replay, &race, known.as_ref())?;
@@ -127,7 +127,7 @@ impl Investigation {
         let mut unshared = left.shape.unshared_fields(&right.shape);
         unshared.retain(|field| !paths.iter().any(|path| path.covers(field)));
         let only_encoding = script.mask.is_none()
-            && left.bytes() != right.bytes()
+            && script.hash_of(left)? != script.hash_of(right)?
             && Diff::new(&left.value()?, &right.value()?).is_empty();
         if unshared.is_empty() && !only_encoding {
             return Ok(None);

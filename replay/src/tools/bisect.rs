@@ -51,7 +51,7 @@ impl Investigation {
         let known = KnownDifference::of_rules(a.rules_version, b.rules_version, SIDES)
             .or(KnownDifference::of_setups(Cause::Setup, left.setup(), right.setup(), SIDES)?)
             .or(KnownDifference::of_assets(&a.assets, &b.assets, SIDES));
-        let Some(pair) = Pair::walk([left, right].map(|file| self.script(file)))? else {
+        let Some(pair) = Pair::walk([left, right].map(|file| self.script(file)), game)? else {
             let span = |file: &Replay| format!("{} to {}", file.start_tick(), file.last_tick());
             let reason =
                 format!("they share no tick: one has {}, the other {}", span(left), span(right));
@@ -193,7 +193,10 @@ impl Investigation {
                 return Ok(report);
             }
         }
-        let agreed = format!("ticks {first} to {last} have the same commands and hashes");
+        let agreed = format!(
+            "ticks {first} to {last} have the same commands and {}",
+            if files[0].hash_scheme() == files[1].hash_scheme() { "hashes" } else { "states" }
+        );
         let by_ending = |side: usize| match files[side].ending() {
             Ending::Complete { .. } => (0, Report::new(Verdict::InSync, agreed.clone())),
             Ending::CutShort => (
@@ -209,6 +212,15 @@ impl Investigation {
                 report.summary = format!("in {}, {}", FILES[side], report.summary);
                 report.note(format!("Before the damage, {agreed}."));
                 (2, report)
+            }
+            Ending::Unfinished { tick, .. } if files[side].was_left_open() => {
+                let summary =
+                    format!("{agreed}, but {} stops inside the step of tick {tick}", FILES[side]);
+                (
+                    1,
+                    Report::new(Verdict::CutShort, summary)
+                        .then(["verify {file}", "verify {other}"][side]),
+                )
             }
             Ending::Unfinished { tick, .. } => {
                 let summary = format!("{agreed}, but the {} game died in tick {tick}", SIDES[side]);

@@ -75,7 +75,7 @@ impl Investigation {
                 }
             }
             for game in games {
-                let script = Script::new(replay, None);
+                let script = Script::new(replay, None).for_builds(&[*game]);
                 let mut play = Playthrough::start(*game, &script, &Condition::Plain)?;
                 while !is_done(play.glance().state)?
                     && play.advance(replay.last_tick().min(play.tick.saturating_add(1)))?
@@ -104,13 +104,16 @@ pub(super) fn account_for_mask(
     mask: Option<&Mask>,
     unchecked: Unchecked,
 ) -> Result<Report> {
-    let Unchecked { count, first } = unchecked;
-    if count > 0 && report.is_clean() {
+    let Unchecked { count, first, has_two_schemes } = unchecked;
+    if count > 0 && report.is_clean() && has_two_schemes {
+        return Err(Error::Incomparable { ticks: count, first });
+    } else if count > 0 && report.is_clean() {
         return Err(Error::Inconclusive { ticks: count, first });
     } else if count > 0 && report.tick > Some(first) {
         report.summary += " (or earlier)";
+        let hashes = if has_two_schemes { "hashes of two formats" } else { "other hashes" };
         report.note(format!(
-            "It may have begun as early as tick {first}: from there, {count} ticks have other hashes \
+            "It may have begun as early as tick {first}: from there, {count} ticks have {hashes} \
              and no stored state to compare field by field."
         ));
     }

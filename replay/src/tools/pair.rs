@@ -2,9 +2,11 @@
 
 use crate::diagnosis::report::{CommandPair, Culprit, Report, Verdict};
 use crate::diagnosis::{
-    Condition, Divergence, Ended, KnownDifference, Script, Unchecked, Witness, compare_outcomes,
-    first_pass, note_damage, note_desyncs,
+    Condition, Digested, Divergence, Ended, KnownDifference, Playthrough, Script, Unchecked,
+    Witness, compare_outcomes, first_pass, note_damage, note_desyncs,
 };
+use crate::diff::Diff;
+use crate::encoding::StateHash;
 use crate::error::Result;
 use crate::file::{Ending, Replay, Tick};
 use crate::game::Outcome;
@@ -31,7 +33,7 @@ pub(super) struct Pair {
 impl Pair {
     /// Compares every tick in order. Lone hashes cannot be bisected, as a difference can heal, and
     /// the files' chains cannot, as a late joiner's starts elsewhere.
-    pub(super) fn walk(scripts: [Script; 2]) -> Result<Option<Self>> {
+    pub(super) fn walk(scripts: [Script; 2], game: Option<&dyn AnyGame>) -> Result<Option<Self>> {
         let [left, right] = scripts.each_ref().map(|script| script.replay.clone());
         let first = left.start_tick().max(right.start_tick());
         let last = confirmed_tick(&left).min(confirmed_tick(&right));
@@ -47,7 +49,20 @@ impl Pair {
             healed_at: None,
             unchecked: Unchecked::default(),
         };
-        pair.compare_states(first, left.hash_at(first)? == right.hash_at(first)?)?;
+        let (script, scheme) = (Script::new(&left, None), right.hash_scheme());
+        let has_two_schemes = left.hash_scheme() != scheme;
+        let mut link = game
+            .filter(|_| has_two_schemes)
+            .and_then(|game| Playthrough::start(game, &script, &Condition::Plain).ok());
+        // Hashes of two schemes are each compared with those of a run that gives both.
+        let mut is_same = |tick: u32, [left, right]: [StateHash; 2]| {
+            let Some(play) = &mut link else { return (!has_two_schemes).then_some(left == right) };
+            while play.advance(tick).ok()? {}
+            let played = play.ask(|run| run.with(|live| live.hash(scheme))).ok()??;
+            let follows = [play.whole == Some(left), played == right];
+            (play.tick == tick && follows != [false; 2]).then_some(follows == [true; 2])
+        };
+        pair.compare_states(first, is_same(first, [left.hash_at(first)?, right.hash_at(first)?]))?;
         for (a, b) in
             left.ticks_after(first).zip(right.ticks_after(first)).take((last - first) as usize)
         {
@@ -57,13 +72,14 @@ impl Pair {
                     CommandPair { left: a.command_values()?, right: b.command_values()? };
                 pair.commands = KnownDifference::of_commands(a.number, commands, SIDES);
             }
-            pair.compare_states(a.number, a.hash == b.hash)?;
+            pair.compare_states(a.number, is_same(a.number, [a.hash, b.hash]))?;
         }
         Ok(Some(pair))
     }
 
-    fn compare_states(&mut self, tick: u32, is_same: bool) -> Result<()> {
-        if is_same {
+    /// `is_same` is `None` where the hashes cannot tell.
+    fn compare_states(&mut self, tick: u32, is_same: Option<bool>) -> Result<()> {
+        if is_same == Some(true) {
             self.healed_at = self.healed_at.or(self.first_state.map(|_| tick));
             return Ok(());
         }
@@ -71,7 +87,9 @@ impl Pair {
         if self.first_state.is_some() {
             return Ok(());
         }
-        match self.scripts[0].mask.as_ref().map(|_| self.stored_difference(tick)).transpose()? {
+        self.unchecked.has_two_schemes |= is_same.is_none();
+        let is_open = is_same.is_none() || self.scripts[0].mask.is_some();
+        match is_open.then(|| self.stored_difference(tick)).transpose()? {
             Some(Stored::Missing) => self.unchecked.add(tick),
             Some(Stored::Same) => {}
             Some(Stored::Different(_)) | None => self.first_state = Some(tick),
@@ -87,7 +105,12 @@ impl Pair {
         let Some(states) = left.stored_state(tick)?.zip(right.stored_state(tick)?) else {
             return Ok(Stored::Missing);
         };
-        Ok(match self.scripts[0].hash_of(&states.0)? == self.scripts[1].hash_of(&states.1)? {
+        let [script, other] = &self.scripts;
+        let is_same = match script.scheme == other.scheme || script.mask.is_some() {
+            true => script.hash_of(&states.0)? == script.hash_of(&states.1)?,
+            false => Diff::new(&states.0.value()?, &states.1.value()?).is_empty(),
+        };
+        Ok(match is_same {
             true => Stored::Same,
             false => Stored::Different(Witness { tick, states: states.into(), names: SIDES }),
         })
@@ -100,8 +123,10 @@ impl Pair {
     /// Adds what the two files show between them.
     pub(super) fn completed<'a>(&self, mut divergence: Divergence<'a>) -> Result<Divergence<'a>> {
         divergence.healed_at = self.healed_at;
-        for tick in self.files()[0].stored_ticks(self.first_state.unwrap_or(self.first)..=self.last)
-        {
+        let first = self.first_state.unwrap_or(self.first);
+        divergence.digested =
+            Digested::of_files(self.files(), first, self.scripts[0].mask.as_ref())?;
+        for tick in self.files()[0].stored_ticks(first..=self.last) {
             if let Stored::Different(witness) = self.stored_difference(tick)? {
                 divergence.witness = Some(witness);
                 break;

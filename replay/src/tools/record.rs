@@ -1,5 +1,6 @@
 //! Plays a scenario and records it.
 
+use std::fs::File;
 use std::io::Write;
 use std::iter::Peekable;
 
@@ -13,6 +14,12 @@ use crate::simulation::{AnyGame, AnyScenario, Run, guard, require_scenarios};
 
 /// The commands of one tick are held in memory, and a block of the file takes no more than this.
 const MAX_TICK_BYTES: usize = 256 << 20;
+
+/// Where a recording goes.
+pub(crate) trait Sink: Write {
+    /// The file that has been written to, if that outlasts a crash.
+    fn lasting_file(&self) -> Option<&File>;
+}
 
 /// What `record` was asked for.
 #[derive(Clone)]
@@ -33,7 +40,7 @@ pub(crate) struct CommandCounts {
 
 impl Job<'_> {
     /// Plays the scenario's bots and orders.
-    pub(crate) fn record(&self, sink: &mut dyn Write) -> Result<Played> {
+    pub(crate) fn record(&self, sink: &mut dyn Sink) -> Result<Played> {
         self.record_with(sink, drive)
     }
 
@@ -43,7 +50,7 @@ impl Job<'_> {
         &self,
         lines: CommandLines<'_>,
         sort: bool,
-        sink: &mut dyn Write,
+        sink: &mut dyn Sink,
     ) -> Result<Option<(Played, CommandCounts)>> {
         let scenarios = require_scenarios(self.game)?;
         let mut packer = Packer::new("commands");
@@ -67,12 +74,13 @@ impl Job<'_> {
 
     fn record_with(
         &self,
-        sink: &mut dyn Write,
+        sink: &mut dyn Sink,
         next: impl FnMut(&mut Run<'_>) -> Result<Option<Packed>>,
     ) -> Result<Played> {
         let plan = load(self.game, self.source, self.variation)?.plan;
-        start_plan(self.game, &*plan, self.options.clone(), sink)?
-            .play(self.ticks.unwrap_or(plan.ticks()), next)
+        let mut run = start_plan(self.game, &*plan, self.options.clone(), sink)?;
+        run.keep_journal(|sink| sink.lasting_file())?;
+        run.play(self.ticks.unwrap_or(plan.ticks()), next)
     }
 }
 

@@ -1,13 +1,15 @@
 //! Records a match that a tool plays.
 
+#[cfg(feature = "cli")]
+use std::fs::File;
 use std::io::Write;
 
-use crate::encoding::{Packed, Packer, StateHash};
+use crate::encoding::{HashScheme, Packed, Packer};
 use crate::error::{Error, Result};
 use crate::file::{MatchHash, Replay};
 use crate::game::{Game, Outcome, Plan};
 use crate::panics::Panic;
-use crate::record::{Origin, RecordOptions, Recording, StateSource, StepResult};
+use crate::record::{Origin, RecordOptions, Recording, StepResult};
 use crate::simulation::{AnyGame, AnyPlan, Kit, Run, Stored, guard};
 
 pub(super) struct RecordedRun<'a, W: Write> {
@@ -55,9 +57,7 @@ impl<'a, W: Write> RecordedRun<'a, W> {
         };
         // With no peers there is no desync to keep states for.
         let options = options.recent_states(0, 0);
-        let recording = Recording::start(options, sink, origin, |packer, bytes| {
-            Ok(packer.wrap(bytes.to_vec()))
-        })?;
+        let recording = Recording::start(options, sink, origin)?;
         Ok(Self { live, recording, commands: Packer::new("commands") })
     }
 
@@ -65,9 +65,19 @@ impl<'a, W: Write> RecordedRun<'a, W> {
         &mut self.live.run
     }
 
+    /// As [`Recording::keep_journal`].
     #[cfg(feature = "cli")]
-    pub(super) fn hash(&self) -> StateHash {
-        self.recording.hash
+    pub(super) fn keep_journal(&mut self, file_of: impl FnOnce(&W) -> Option<&File>) -> Result<()> {
+        self.recording.keep_journal(file_of)
+    }
+
+    #[cfg(feature = "cli")]
+    pub(super) fn hash(&mut self, scheme: HashScheme) -> Result<crate::encoding::StateHash> {
+        if scheme == HashScheme::CURRENT {
+            Ok(self.recording.hash)
+        } else {
+            self.run().with(|live| live.hash(scheme))
+        }
     }
 
     /// Plays a tick, and says how many of its commands were refused.
@@ -75,7 +85,14 @@ impl<'a, W: Write> RecordedRun<'a, W> {
         let stored = commands.map(|it| self.live.rewrite(Stored::Commands, it, &mut self.commands));
         self.recording.begin(None, stored.transpose())?;
         let refusals = self.live.run.step(commands, None)?;
-        self.recording.end(&mut self.live, StepResult { refusals, is_over: false })?;
+        self.recording.end_untyped(StepResult { refusals, is_over: false }, |needs_state| {
+            self.live.run.with(|live| {
+                Ok((
+                    live.hash(HashScheme::CURRENT)?,
+                    needs_state.then(|| live.state()).transpose()?,
+                ))
+            })
+        })?;
         Ok(refusals)
     }
 
@@ -106,11 +123,9 @@ impl<'a, W: Write> RecordedRun<'a, W> {
     }
 
     pub(super) fn finish(mut self) -> Result<MatchHash> {
-        let outcome = self
-            .recording
-            .learn(&mut self.live)
-            .and_then(|()| self.live.run.with(|live| live.outcome()));
-        let outcome = outcome.map_err(|error| self.recording.stop(error))?;
+        let ended = self.live.run.with(|live| Ok((live.state()?, live.outcome()?)));
+        let (state, outcome) = ended.map_err(|error| self.recording.stop(error))?;
+        self.recording.keep_last(state);
         Ok(self.recording.finish(outcome.as_ref())?.hash)
     }
 
@@ -131,16 +146,6 @@ impl Live<'_> {
 
     fn rewrite(&self, kind: Stored, value: &Packed, packer: &mut Packer) -> Result<Packed> {
         guard(self.run.tick(), || self.game.rewrite(kind, value, packer))
-    }
-}
-
-impl StateSource for Live<'_> {
-    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
-        self.run.with(|live| live.encode(bytes))
-    }
-
-    fn learn(&mut self, packer: &mut Packer) -> Result<()> {
-        self.state().map(|state| packer.adopt(&state))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Plays a replay for a tool that shows it.
 
-use crate::encoding::StateHash;
+use crate::encoding::{HashScheme, StateHash};
 use crate::error::{Error, Result};
 use crate::file::{Replay, Ticks};
 use crate::simulation::{AnyGame, Run};
@@ -9,13 +9,17 @@ use crate::simulation::{AnyGame, Run};
 pub(super) struct RecordedTicks<'a> {
     pub(super) run: Run<'a>,
     upcoming: Ticks,
+    scheme: HashScheme,
 }
 
 impl<'a> RecordedTicks<'a> {
     /// Starts at the replay's first tick, or at a later one whose state is stored.
     pub(super) fn from(game: &'a dyn AnyGame, replay: &Replay, tick: u32) -> Result<Self> {
-        let mut this =
-            Self { run: Run::of_replay(game, replay, tick)?, upcoming: replay.ticks_after(tick) };
+        let mut this = Self {
+            run: Run::of_replay(game, replay, tick)?,
+            upcoming: replay.ticks_after(tick),
+            scheme: replay.hash_scheme(),
+        };
         this.check(replay.hash_at(tick)?).map(|()| this)
     }
 
@@ -27,7 +31,7 @@ impl<'a> RecordedTicks<'a> {
     }
 
     fn check(&mut self, recorded: StateHash) -> Result<()> {
-        let is_recorded = self.run.with(|live| live.hash())? == recorded;
+        let is_recorded = self.run.with(|live| live.hash(self.scheme))? == recorded;
         if is_recorded { Ok(()) } else { Err(Error::Diverged { tick: self.run.tick() }) }
     }
 }

@@ -61,6 +61,7 @@ pub(crate) fn update(
     }
     let has_desync = !stored.desyncs().is_empty() || stored.unrepeatable_tick().is_some();
     let evidence = match stored.ending() {
+        Ending::Unfinished { .. } if stored.was_left_open() => Some("ends inside a step"),
         Ending::Unfinished { .. } => Some("ends in a panic"),
         Ending::Complete { .. } => has_desync.then_some("holds a desync"),
         _ => Some("is cut short"),
@@ -106,11 +107,14 @@ fn record_again(game: &dyn AnyGame, replay: &Replay) -> Result<Updated> {
     let options = RecordOptions::like(replay.header()).keyframe_every(keyframe_spacing(replay));
     let run = Run::of_replay(game, replay, start)?;
     let mut run = RecordedRun::start(game, run, replay.setup(), options, &mut bytes)?;
-    let mut tick = (run.hash() != replay.header().start_hash).then_some(start);
+    let scheme = replay.hash_scheme();
+    let mut tick = (run.hash(scheme)? != replay.header().start_hash).then_some(start);
     for step in replay.steps_after(start) {
         let step = step?;
         let refusals = run.step(step.commands.as_ref())?;
-        tick = tick.or(step.hash.filter(|&hash| hash != run.hash()).map(|_| step.tick));
+        if let (None, Some(hash)) = (tick, step.hash) {
+            tick = (hash != run.hash(scheme)?).then_some(step.tick);
+        }
         if let (Some(commands), true) =
             (step.commands, step.refusals.is_some() && refusals > step.refusals)
         {

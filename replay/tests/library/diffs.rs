@@ -79,7 +79,7 @@ fn rows_without_ids_are_lined_up_by_content() {
 #[test]
 fn a_permuted_sequence_is_a_real_difference_and_a_permuted_map_is_not() {
     let sequence = diff(vec![1, 2, 3], vec![1, 3, 2]);
-    assert!(only_note(&sequence).contains("HashSet") && !sequence.is_only_map_order());
+    assert!(only_note(&sequence).contains("reenact::unordered") && !sequence.is_only_map_order());
     assert_eq!(
         diff(army(&[(1, 1), (2, 2)]), army(&[(2, 2), (1, 1)])).differences[0].kind,
         DifferenceKind::SequenceOrder

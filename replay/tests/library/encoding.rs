@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::ffi::CString;
 
-use reenact::{Packed, hash_state};
-use serde::de::DeserializeOwned;
+use reenact::{HashScheme, Packed, StateHasher, hash_state};
 use serde::{Deserialize, Serialize};
+
+use crate::holder::{Held, Holder};
 
 fn packed(value: &impl Serialize) -> Packed {
     Packed::new("state", value).unwrap()
@@ -66,10 +67,9 @@ fn every_serde_type_reads_back_and_prints_as_its_own_json() {
     assert_eq!(stored.bytes(), postcard::to_allocvec(&value).unwrap());
     assert_eq!(stored.read::<Everything>().unwrap(), value);
     assert_eq!(stored.value().unwrap().to_string(), serde_json::to_string(&value).unwrap());
-    assert_eq!(
-        hash_state(&value).unwrap().to_string(),
-        blake3::hash(stored.bytes()).to_hex()[..16]
-    );
+    assert_eq!(stored.hash(), hash_state(&value).unwrap());
+    let format_1 = StateHasher::default().hash(&value, HashScheme::Postcard).unwrap();
+    assert_eq!(format_1.to_string(), blake3::hash(stored.bytes()).to_hex()[..16]);
 }
 
 #[test]
@@ -125,71 +125,28 @@ fn a_value_that_no_longer_fits_names_its_field() {
 }
 
 /// The error from starting to record a game whose state holds `field`.
-fn refusal<T: Serialize + DeserializeOwned + 'static>(field: T) -> String {
-    #[derive(Serialize, Deserialize)]
-    struct Holder<T> {
-        field: T,
-    }
-    impl<T: Serialize + DeserializeOwned + 'static> reenact::Game for Holder<T> {
-        const NAME: &'static str = "holder";
-        type Setup = ();
-        type Command = ();
-        type Event = ();
-        type State = Self;
-
-        fn new((): &()) -> Result<Self, reenact::GameError> {
-            Err("made by hand".into())
-        }
-
-        fn step(&mut self, _: &[()], _: &mut reenact::Step<'_, Self>) {}
-
-        fn state(&self) -> impl std::borrow::Borrow<Self> {
-            self
-        }
-    }
+fn refusal<T: Held + Default>(field: T) -> String {
     let mut file = Vec::new();
-    let error =
-        reenact::Recorder::start(&mut file, &(), &Holder { field }).err().unwrap().to_string();
+    let error = reenact::Recorder::start(&mut file, &T::default(), &Holder { field })
+        .err()
+        .unwrap()
+        .to_string();
     assert!(file.is_empty());
     error
 }
 
 #[test]
-fn types_that_cannot_be_read_are_refused_by_field_before_anything_is_written() {
+fn a_type_that_does_not_round_trip_is_refused_by_field_before_anything_is_written() {
     #[derive(Serialize, Deserialize)]
-    #[serde(untagged)]
-    enum Untagged {
-        Number(u8),
-        Text(String),
+    struct OneWay {
+        #[serde(skip_serializing)]
+        _target: u8,
     }
-    #[derive(Serialize, Deserialize)]
-    #[serde(tag = "kind")]
-    enum Tagged {
-        Hit { damage: u8 },
-    }
-    #[derive(Serialize, Deserialize)]
-    struct Flat {
-        #[serde(flatten)]
-        rest: BTreeMap<String, u8>,
-    }
-    #[derive(Serialize, Deserialize)]
-    struct Skipping {
-        #[serde(skip_serializing_if = "Option::is_none")]
-        target: Option<u8>,
-    }
-    for (error, path, attribute) in [
-        (refusal(Untagged::Number(1)), "`state.field`", "untagged"),
-        (
-            refusal(vec![Untagged::Number(1), Untagged::Text("a".into())]),
-            "`state.field[]`",
-            "untagged",
-        ),
-        (refusal(Tagged::Hit { damage: 1 }), "`state.field`", "tag"),
-        (refusal(Flat { rest: BTreeMap::new() }), "`state.field`", "flatten"),
-        (refusal(Skipping { target: None }), "`state.field.target`", "skip_serializing_if"),
-    ] {
-        assert!(error.starts_with(path) && error.contains(attribute), "{error}");
-    }
+    let error = refusal(vec![OneWay { _target: 1 }]);
+    assert!(
+        error.starts_with("`state.field[0]` cannot be stored") && error.contains("_target"),
+        "{error}"
+    );
 }
 
 #[test]

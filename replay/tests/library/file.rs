@@ -122,7 +122,7 @@ fn the_match_hash_does_not_depend_on_blocks_or_keyframes() {
 }
 
 #[test]
-fn sizes_add_up_and_a_tick_takes_under_ten_bytes() {
+fn sizes_add_up_and_a_tick_takes_at_most_twelve_bytes() {
     let (mut game, mut recorder) = tally::start::<Tally<true, 20>>(RecordOptions::new());
     tally::play(&mut game, &mut recorder, 12_000);
     let bytes = recorder.finish(None).unwrap().sink;
@@ -130,5 +130,5 @@ fn sizes_add_up_and_a_tick_takes_under_ten_bytes() {
     let sum =
         sizes.header + sizes.shapes + sizes.commands + sizes.hashes + sizes.states + sizes.other;
     assert_eq!(sum, bytes.len() as u64);
-    assert!(sizes.hashes <= 10 * 12_000, "{sizes:?}");
+    assert!(sizes.hashes <= 12 * 12_000, "{sizes:?}");
 }

@@ -24,7 +24,7 @@ fn head(kind: u8, length: u32) -> Vec<u8> {
 }
 
 fn join(blocks: &[(u8, Vec<u8>)]) -> Vec<u8> {
-    let mut bytes = b"\x89reenact\r\n\x1a\n\x01\x00".to_vec();
+    let mut bytes = b"\x89reenact\r\n\x1a\n\x02\x00".to_vec();
     for (kind, payload) in blocks {
         let block = [head(*kind, payload.len() as u32), payload.clone()].concat();
         bytes.extend(&block);
@@ -65,7 +65,7 @@ fn a_missing_or_repeated_block_of_ticks_is_damage() {
     let blocks = split(&recorded(60, 0));
     let ticks = position(&blocks, 4);
     let (mut missing, mut repeated) = (blocks.clone(), blocks.clone());
-    missing.remove(ticks - 1);
+    missing.remove(position(&blocks[..ticks], 4));
     repeated.insert(ticks, blocks[ticks].clone());
     for blocks in [missing, repeated] {
         assert!(error_of(&blocks).contains("do not continue"));
@@ -110,6 +110,31 @@ fn a_shape_that_loops_or_nests_too_deeply_is_refused() {
     assert!(!opens(chain(129)));
     assert!(!opens(vec![1, OPTION, 0]));
     assert!(!opens(vec![1, OPTION, 9]));
+}
+
+#[test]
+fn shapes_of_many_eras_share_one_limit() {
+    const ONE_OF: u8 = 24;
+    let varint = |number: usize| postcard::to_allocvec(&number).unwrap();
+    let shape = |is_loose: bool| {
+        let root = if is_loose { vec![ONE_OF, 1, 1] } else { vec![18, 1] };
+        let named = [vec![22, 1], varint(6 << 20), vec![b'a'; 6 << 20], vec![2]].concat();
+        let nodes = [vec![3], root, named, vec![1]].concat();
+        (3, [vec![0], varint(nodes.len()), nodes].concat())
+    };
+    let opens = |eras: [bool; 3]| {
+        let header = split(&recorded(0, 0)).swap_remove(0);
+        Replay::from_bytes(join(&[&[header][..], &eras.map(shape)].concat())).map(drop)
+    };
+    opens([false, true, true]).unwrap();
+    assert!(opens([false, true, false]).unwrap_err().to_string().contains("16 MiB"));
+}
+
+#[test]
+fn digests_that_do_not_continue_are_damage() {
+    let mut blocks = split(&recorded(40, 0));
+    blocks.remove(blocks.iter().position(|(kind, _)| *kind == 0x85).unwrap());
+    assert!(error_of(&blocks).contains("its digests do not continue"));
 }
 
 #[test]

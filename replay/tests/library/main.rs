@@ -1,12 +1,16 @@
 //! The library through its public API, with a game small enough to reason about.
 
 mod adapters;
+mod crashes;
 mod diffs;
 mod encoding;
 mod exported;
 mod file;
 mod forged;
+mod formats;
+mod frozen;
 mod fuzzing;
+mod holder;
 mod paths;
 mod peers;
 mod player;
@@ -14,6 +18,7 @@ mod quirks;
 mod recorder;
 mod rollback;
 mod scenarios;
+mod serde_types;
 mod tally;
 mod verdicts;
 mod view;

@@ -102,7 +102,7 @@ fn the_report_says_when_the_first_bad_tick_had_gone() {
 
 #[test]
 fn recent_states_are_capped_in_bytes_too() {
-    let mut peer = Peer::new(RecordOptions::new().recent_states(1000, 200));
+    let mut peer = Peer::new(RecordOptions::new().recent_states(1000, 400));
     peer.play_to(90);
     peer.recorder.report_desync("bob").unwrap();
     let replay = finished(peer.recorder);
@@ -110,7 +110,7 @@ fn recent_states_are_capped_in_bytes_too() {
         .stored_ticks(1..)
         .map(|tick| replay.stored_state(tick).unwrap().unwrap().bytes().len())
         .collect();
-    assert!(sizes.len() > 1 && sizes.iter().sum::<usize>() <= 200, "{sizes:?}");
+    assert!(sizes.len() > 1 && sizes.iter().sum::<usize>() <= 400, "{sizes:?}");
 }
 
 #[test]

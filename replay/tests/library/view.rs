@@ -1,7 +1,7 @@
 //! What goes into a page. `tests/viewer` opens pages in a browser, among them those of `pages/`.
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -185,6 +185,27 @@ struct Zoo {
     texts: (char, String),
     map: BTreeMap<String, Option<Result<bool, ()>>>,
     bytes: Vec<u8>,
+    loose: Loose,
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct Loose {
+    parts: Vec<Part>,
+    set: HashSet<u32>,
+    #[serde(flatten)]
+    rest: BTreeMap<String, HashMap<u8, bool>>,
+}
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(untagged)]
+enum Part {
+    Pair(u8, u8),
+    Triple(u8, u8, u8),
+    Named {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        hurt: Option<u8>,
+        age: u8,
+    },
 }
 
 impl Game for Zoo {
@@ -213,6 +234,16 @@ fn a_value_of_any_type_goes_into_a_page() {
         texts: ('é', "日本".to_owned()),
         map: [("a".to_owned(), None), ("b".to_owned(), Some(Ok(true)))].into(),
         bytes: vec![0, 200],
+        loose: Loose {
+            parts: vec![
+                Part::Pair(1, 2),
+                Part::Triple(3, 4, 5),
+                Part::Named { hurt: None, age: 6 },
+                Part::Named { hurt: Some(7), age: 8 },
+            ],
+            set: [300, 2, 129].into(),
+            rest: [("pens".to_owned(), [(10, true), (9, false)].into())].into(),
+        },
     };
     let replay = finished(Recorder::start(Vec::new(), &zoo, &zoo).unwrap());
     check_fixture("zoo.json", page(None, &[&replay], ViewOptions::default()).1);

@@ -66,7 +66,7 @@ pub struct Unit {
 #[serde(rename_all = "snake_case")]
 enum Bounties {
     Sorted(BTreeMap<u32, u32>),
-    Hashed(HashMap<u32, u32>),
+    Hashed(#[serde(serialize_with = "entry_by_entry")] HashMap<u32, u32>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -174,4 +174,9 @@ impl<E: Edition> Game for Raid<E> {
                 .with("health", self.units.iter().map(|unit| unit.health).sum::<i32>()),
         )
     }
+}
+
+/// Writes a map as a container that reenact does not know would: in the order of its hashes.
+fn entry_by_entry<S: serde::Serializer>(map: &HashMap<u32, u32>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(Vec::from_iter(map))
 }

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use reenact::{Game, GameError, Recorder, Replay};
+use reenact::{Game, GameError, HashScheme, Player, Recorder, Replay};
 
 thread_local! {
     static FILE: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -36,9 +36,12 @@ fn record_again<G: Game>(replay: &Replay) -> Result<i32, GameError> {
     let mut recorder = Recorder::start(Vec::new(), &setup, &game)?;
     for tick in replay.ticks() {
         let tick = tick?;
-        if recorder.step(&mut game, &tick.read_commands()?, &mut Vec::new())? != tick.hash {
+        let hash = recorder.step(&mut game, &tick.read_commands()?, &mut Vec::new())?;
+        if replay.hash_scheme() == HashScheme::CURRENT && hash != tick.hash {
             return Err("another hash".into());
         }
     }
+    let mut player = Player::<G>::new(replay)?;
+    while player.step()?.is_some() {}
     Ok(Replay::from_bytes(recorder.to_bytes()?)?.last_tick().try_into()?)
 }

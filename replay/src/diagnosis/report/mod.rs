@@ -116,6 +116,13 @@ pub struct Report {
     /// The first stage of that tick after which the states differ, if both sides were run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
+    /// The fields whose digests differ at `fields_tick`, with rows folded together, as in
+    /// `units[].health`. They are given where no state is stored until later.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<String>,
+    /// The first tick from `tick` on that has digests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fields_tick: Option<u32>,
     /// The fields that differ, up to 200.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,

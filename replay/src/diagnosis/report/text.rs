@@ -44,6 +44,10 @@ fn shown(value: Option<&Value>) -> String {
     value.map_or("(absent)".to_owned(), |value| clipped(value.to_string()))
 }
 
+fn shown_path(path: &str) -> &str {
+    if path.is_empty() { "(the whole)" } else { path }
+}
+
 impl Report {
     /// The verdict, the evidence and the notes. The text is not yet [`printable`].
     pub(crate) fn lines(&self) -> Vec<(Tone, String)> {
@@ -54,6 +58,7 @@ impl Report {
                 lines.extend(body.into_iter().map(|(tone, line)| (tone, format!("  {line}"))));
             }
         };
+        section(self.field_lines());
         section(self.difference_lines());
         section(self.command_lines());
         if self.commands.is_none() {
@@ -61,6 +66,20 @@ impl Report {
         }
         section(self.check_lines());
         section(self.notes.iter().map(|note| (Tone::Plain, note.clone())).collect());
+        lines
+    }
+
+    fn field_lines(&self) -> Vec<(Tone, String)> {
+        let Some(tick) = self.fields_tick else { return Vec::new() };
+        let mut lines = vec![(Tone::Heading, format!("fields that differ at tick {tick}"))];
+        lines.extend(
+            self.fields
+                .iter()
+                .take(MAX_LISTED)
+                .map(|path| (Tone::Plain, shown_path(path).to_owned())),
+        );
+        let more = self.fields.len().saturating_sub(MAX_LISTED);
+        lines.extend((more > 0).then(|| (Tone::Plain, format!("and {more} more"))));
         lines
     }
 
@@ -78,7 +97,7 @@ impl Report {
         for difference in self.differences.iter().take(MAX_LISTED) {
             let (left, right) = (shown(difference.left.as_ref()), shown(difference.right.as_ref()));
             let note = difference.note.as_ref().map_or(String::new(), |note| format!("  ({note})"));
-            let path = if difference.path.is_empty() { "(the whole)" } else { &difference.path };
+            let path = shown_path(&difference.path);
             lines.push((Tone::Plain, format!("{path}: {left} | {right}{note}")));
         }
         let more = self.differences.len().saturating_sub(MAX_LISTED) + self.more_differences;

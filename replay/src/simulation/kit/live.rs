@@ -7,14 +7,12 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::{Checks, Kit};
-use crate::diff::Mask;
-use crate::encoding::{Packed, Packer, StateHash, encode_into};
+use crate::encoding::{HashScheme, Packed, Packer, StateHash, StateHasher};
 use crate::error::{Error, Result};
 use crate::file::read_commands;
 use crate::game::{
     Asset, Canvas, Driver, Findings, Game, Outcome, Step, Stepped, call_optional, restore_error,
 };
-use crate::player::hash_game;
 use crate::simulation::{Match, Rewind, StageWatcher, StateCopy};
 
 pub(super) struct Live<'a, G: Game> {
@@ -29,7 +27,7 @@ pub(super) struct Live<'a, G: Game> {
     stages: Vec<&'static str>,
     /// Whether `commands` are already those of the next step, fresh from the driver.
     is_driven: bool,
-    encoded: Vec<u8>,
+    hasher: StateHasher,
     state_packer: Packer,
     command_packer: Packer,
 }
@@ -51,18 +49,10 @@ impl<'a, G: Game> Live<'a, G> {
             events: Vec::new(),
             stages: Vec::new(),
             is_driven: false,
-            encoded: Vec::new(),
+            hasher: StateHasher::default(),
             state_packer: Packer::new("state"),
             command_packer: Packer::new("commands"),
         }
-    }
-
-    fn decode(&mut self, bytes: &[u8]) -> Result<G::State> {
-        // The slow way is there to name the field.
-        postcard::from_bytes(bytes).or_else(|_| {
-            self.state()?;
-            self.state_packer.wrap(bytes.to_vec()).read_back::<G::State>()?.read()
-        })
     }
 }
 
@@ -102,28 +92,16 @@ impl<G: Game> Match for Live<'_, G> {
         self.state_packer.pack::<G::State>(self.game.state().borrow())
     }
 
-    fn encode(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
-        encode_into::<G::State>("state", self.game.state().borrow(), bytes)
-    }
-
-    fn hash(&mut self) -> Result<StateHash> {
-        hash_game(&self.game, &mut self.encoded)
-    }
-
-    fn masked_hash(&mut self, mask: &Mask) -> Result<StateHash> {
-        // Learning the shape costs more than decoding, so it waits until decoding needs it.
-        let mut bytes = self.encoded.clone();
-        self.encode(&mut bytes)?;
-        let value = self.state_packer.wrap(bytes).value();
-        Ok(mask.hash(value.or_else(|_| self.state()?.value())?))
+    fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {
+        self.hasher.hash::<G::State>(self.game.state().borrow(), scheme)
     }
 
     fn copy_state(&mut self) -> Option<Box<dyn StateCopy>> {
         self.kit.copy_state.map(|copy| copy(&self.game))
     }
 
-    fn restore(&mut self, bytes: &[u8]) -> Result<bool> {
-        let state = self.decode(bytes)?;
+    fn restore(&mut self, state: &Packed) -> Result<bool> {
+        let state = state.read_own()?;
         match G::restore(&self.setup, state).map_err(restore_error::<G>) {
             Err(Error::Unsupported { .. }) => return Ok(false),
             restored => self.game = restored?,
@@ -131,8 +109,8 @@ impl<G: Game> Match for Live<'_, G> {
         Ok(true)
     }
 
-    fn rewind(&mut self, bytes: &[u8]) -> Result<Rewind> {
-        let state = self.decode(bytes)?;
+    fn rewind(&mut self, state: &Packed) -> Result<Rewind> {
+        let state = state.read_own()?;
         let (rewound, is_own) = call_optional(|| self.game.rewind(&self.setup, state));
         match rewound.map_err(restore_error::<G>) {
             Err(Error::Unsupported { .. }) => Ok(Rewind::Unsupported),
@@ -206,8 +184,8 @@ impl<G: Game> Match for Live<'_, G> {
 pub(super) struct Copied<S>(pub(super) S);
 
 impl<S: Serialize + Send> StateCopy for Copied<S> {
-    fn encode(&self, bytes: &mut Vec<u8>) -> Result<()> {
-        encode_into("state", &self.0, bytes)
+    fn hash(&self, hasher: &mut StateHasher, scheme: HashScheme) -> Result<StateHash> {
+        hasher.hash(&self.0, scheme)
     }
 
     fn pack(&self) -> Result<Packed> {

@@ -8,11 +8,11 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 pub use self::process::Worker;
-use self::protocol::{Batch, Offered, Reply, Request};
+use self::protocol::{Batch, Offered, Reply, Request, Sent};
 pub use self::serve::serve;
 use super::{AnyGame, Match, StageWatcher, Start};
 use crate::diff::Mask;
-use crate::encoding::{Packed, StateHash};
+use crate::encoding::{HashScheme, Packed, StateHash};
 use crate::error::{Error, Result};
 use crate::game::{Asset, Outcome, Pace};
 use crate::panics::Panic;
@@ -55,12 +55,19 @@ impl AnyGame for WorkerGame<'_> {
         self.offered.pace.unwrap_or(Pace::TicksPerSecond(60))
     }
 
+    fn knows_hash(&self, scheme: HashScheme) -> bool {
+        scheme == HashScheme::Postcard || self.offered.has_format_2()
+    }
+
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Match + '_>> {
+        let has_format_2 = self.offered.has_format_2();
+        let scheme = if has_format_2 { start.scheme } else { HashScheme::Postcard };
         let mut reply = self.worker.ask(Request::Start {
             game: self.name().to_owned(),
-            setup: start.setup.clone().into(),
+            setup: Sent::new(start.setup.clone(), has_format_2),
             tick: start.tick,
-            state: start.state.cloned().map(Into::into),
+            state: start.state.map(|state| Sent::new(state.clone(), has_format_2)),
+            hash: has_format_2.then_some(scheme),
             ignore: start.mask.map(|mask| mask.paths().iter().map(ToString::to_string).collect()),
         })?;
         if reply.cannot_restore {
@@ -69,6 +76,8 @@ impl AnyGame for WorkerGame<'_> {
         }
         let mut remote = Remote {
             worker: self.worker,
+            offered: self.offered,
+            scheme,
             next_tick: start.tick,
             assets: std::mem::take(&mut reply.assets),
             hashes: (StateHash(0), None),
@@ -87,6 +96,8 @@ type Hashes = (StateHash, Option<StateHash>);
 
 struct Remote<'a> {
     worker: &'a Worker,
+    offered: &'a Offered,
+    scheme: HashScheme,
     next_tick: u32,
     assets: Vec<Asset>,
     hashes: Hashes,
@@ -134,7 +145,9 @@ impl Match for Remote<'_> {
         stages: Option<StageWatcher<'_>>,
     ) -> Result<Option<u32>> {
         if let Some(watcher) = stages {
-            let mut reply = self.worker.ask(Request::Stages(Batch::new(&[commands])))?;
+            let mut reply = self
+                .worker
+                .ask(Request::Stages(Batch::new(&[commands], self.offered.has_format_2())?))?;
             self.take_ticks(&mut reply);
             reply
                 .stages
@@ -150,7 +163,12 @@ impl Match for Remote<'_> {
         Ok(self.look()?.state.ok_or_else(|| lacks("the state"))?.unpack("state"))
     }
 
-    fn hash(&mut self) -> Result<StateHash> {
+    fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {
+        if scheme != self.scheme {
+            let lack =
+                "is served by a worker that cannot give hashes of the file's format".to_owned();
+            return Err(Error::Unsupported { game: self.offered.name.clone(), lack });
+        }
         Ok(self.hashes.0)
     }
 
@@ -176,7 +194,8 @@ impl Match for Remote<'_> {
 
     fn expect(&mut self, ticks: &[Option<&Packed>]) -> Result<()> {
         let began = Instant::now();
-        let mut reply = self.worker.ask(Request::Run(Batch::new(ticks)))?;
+        let mut reply =
+            self.worker.ask(Request::Run(Batch::new(ticks, self.offered.has_format_2())?))?;
         self.take_ticks(&mut reply);
         self.batch_ticks = match began.elapsed() < BATCH_TIME {
             true => (self.batch_ticks * 2).min(MAX_BATCH_TICKS),

@@ -6,8 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::encoding::Shape;
-use crate::encoding::{Packed, StateHash};
+use crate::encoding::{HashScheme, Packed, Shape, StateHash};
 use crate::error::Result;
 use crate::file::Build;
 use crate::game::{Asset, Outcome, Pace};
@@ -28,13 +27,32 @@ pub(super) struct Offered {
     pub(super) name: String,
     pub(super) rules_version: u32,
     pub(super) pace: Option<Pace>,
+    /// The schemes that it knows beside `postcard`. Those that this build does not are passed over.
+    #[serde(default)]
+    pub(super) hashes: Vec<String>,
+}
+
+impl Offered {
+    pub(super) const LEAVES: &str = "leaves";
+
+    /// A worker that knows format 2's hash also knows its shapes.
+    pub(super) fn has_format_2(&self) -> bool {
+        self.hashes.iter().any(|name| name == Self::LEAVES)
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Request {
     /// Drops any match under way, and makes one from a setup or from the saved state of `tick`.
-    Start { game: String, setup: Sent, tick: u32, state: Option<Sent>, ignore: Option<Vec<String>> },
+    Start {
+        game: String,
+        setup: Sent,
+        tick: u32,
+        state: Option<Sent>,
+        ignore: Option<Vec<String>>,
+        hash: Option<HashScheme>,
+    },
     /// Plays some ticks.
     Run(Batch),
     /// Plays one tick, and gives the state after each stage and at the end.
@@ -72,15 +90,18 @@ pub(super) struct Sent {
 }
 
 impl Sent {
+    /// `has_format_2` is whether the other end knows the shapes of format 2.
+    pub(super) fn new(packed: Packed, has_format_2: bool) -> Self {
+        Self { shape: shape_for(&packed.shape, has_format_2), bytes: Base64(packed.bytes) }
+    }
+
     pub(super) fn unpack(self, root: &'static str) -> Packed {
         Packed { root, shape: self.shape, bytes: self.bytes.0 }
     }
 }
 
-impl From<Packed> for Sent {
-    fn from(packed: Packed) -> Self {
-        Self { shape: packed.shape, bytes: Base64(packed.bytes) }
-    }
+fn shape_for(shape: &Arc<Shape>, has_format_2: bool) -> Arc<Shape> {
+    if has_format_2 { shape.clone() } else { Arc::new(shape.with_plain_containers()) }
 }
 
 /// The commands of consecutive ticks, which share a shape.
@@ -91,15 +112,13 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    pub(super) fn new(ticks: &[Option<&Packed>]) -> Self {
-        let mut batch = Self::default();
-        for commands in ticks {
-            if let Some(commands) = commands {
-                batch.shape = commands.shape.clone();
-            }
-            batch.ticks.push(commands.map(|commands| Base64(commands.bytes.clone())));
-        }
-        batch
+    pub(super) fn new(ticks: &[Option<&Packed>], has_format_2: bool) -> Result<Self> {
+        let last =
+            ticks.iter().flatten().next_back().map(|it| it.shape.clone()).unwrap_or_default();
+        let bytes = |commands: &Packed| Ok(Base64(commands.bytes_under(&last)?.into_owned()));
+        let ticks =
+            ticks.iter().map(|commands| commands.map(bytes).transpose()).collect::<Result<_>>()?;
+        Ok(Self { shape: shape_for(&last, has_format_2), ticks })
     }
 
     pub(super) fn unpack(self) -> Vec<Option<Packed>> {

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::protocol::{Hello, Offered, PROTOCOL_VERSION, Reply, Request};
+use super::protocol::{Hello, Offered, PROTOCOL_VERSION, Reply, Request, Sent};
 use crate::diff::Mask;
+use crate::encoding::{HashScheme, Packed};
 use crate::error::{Error, Result};
 use crate::file::Build;
 use crate::simulation::stdout::take_stdout;
@@ -29,6 +30,9 @@ pub fn serve(games: &[&dyn AnyGame]) -> Result<()> {
         name: game.name().to_owned(),
         rules_version: game.rules_version(),
         pace: Some(game.pace()),
+        hashes: Vec::from_iter(
+            game.knows_hash(HashScheme::Leaves).then(|| Offered::LEAVES.to_owned()),
+        ),
     });
     let hello =
         Hello { reenact_worker: PROTOCOL_VERSION, build: Build::this(), games: offered.collect() };
@@ -45,7 +49,7 @@ pub fn serve(games: &[&dyn AnyGame]) -> Result<()> {
         }
     });
 
-    let mut server = Server { games, run: None, mask: None };
+    let mut server = Server { games, run: None, mask: None, scheme: None };
     for line in requests {
         let request = serde_json::from_str(&line?)
             .map_err(|error| Error::Worker(format!("bad request: {error}")));
@@ -70,32 +74,42 @@ struct Server<'a> {
     games: &'a [&'a dyn AnyGame],
     run: Option<Run<'a>>,
     mask: Option<Mask>,
+    /// An asker that names none knows only format 1.
+    scheme: Option<HashScheme>,
 }
 
 impl Server<'_> {
     fn answer(&mut self, request: Request, reply: &mut Reply) -> Result<()> {
-        if let Request::Start { game: name, setup, tick, state, ignore } = request {
-            self.run = None;
+        if let Request::Start { game: name, setup, tick, state, ignore, hash } = request {
+            (self.run, self.scheme) = (None, hash);
+            let scheme = hash.unwrap_or(HashScheme::Postcard);
             let game = self.games.iter().find(|game| game.name() == name);
             let game = game.ok_or_else(|| Error::Worker(format!("it has no game `{name}`")))?;
             let paths = ignore.map(|paths| paths.iter().map(|path| path.parse()).collect());
             self.mask = paths.transpose()?.map(Mask::new);
             let (setup, state) = (setup.unpack("setup"), state.map(|state| state.unpack("state")));
-            let start =
-                Start { setup: &setup, tick, state: state.as_ref(), mask: self.mask.as_ref() };
+            let start = Start {
+                setup: &setup,
+                tick,
+                state: state.as_ref(),
+                mask: self.mask.as_ref(),
+                scheme,
+            };
             let run = self.run.insert(Run::start(*game, start)?);
             reply.assets = run.ask(|live| live.assets())?;
-            return add_hashes(run, self.mask.as_ref(), reply);
+            return add_hashes(run, scheme, self.mask.as_ref(), reply);
         }
         let run = self.run.as_mut().ok_or_else(|| Error::Worker("no match was started".into()))?;
+        let (scheme, has_format_2) =
+            (self.scheme.unwrap_or(HashScheme::Postcard), self.scheme.is_some());
         let by_stages = matches!(request, Request::Stages(_));
         if let Request::Run(batch) | Request::Stages(batch) = request {
             for commands in batch.unpack() {
-                let mut watcher = |name: &str, state: crate::encoding::Packed| {
-                    reply.stages.push((name.to_owned(), state.into()));
+                let mut watcher = |name: &str, state: Packed| {
+                    reply.stages.push((name.to_owned(), Sent::new(state, has_format_2)));
                 };
                 run.step(commands.as_ref(), by_stages.then_some(&mut watcher))?;
-                add_hashes(run, self.mask.as_ref(), reply)?;
+                add_hashes(run, scheme, self.mask.as_ref(), reply)?;
             }
             if !by_stages {
                 return Ok(());
@@ -104,13 +118,18 @@ impl Server<'_> {
             reply.reports_outcome = run.with(|live| live.reports_outcome())?;
             reply.outcome = run.with(|live| live.outcome())?;
         }
-        reply.state = Some(run.with(|live| live.state())?.into());
+        reply.state = Some(Sent::new(run.with(|live| live.state())?, has_format_2));
         Ok(())
     }
 }
 
-fn add_hashes(run: &mut Run<'_>, mask: Option<&Mask>, reply: &mut Reply) -> Result<()> {
-    let hash = run.with(|live| live.hash())?;
+fn add_hashes(
+    run: &mut Run<'_>,
+    scheme: HashScheme,
+    mask: Option<&Mask>,
+    reply: &mut Reply,
+) -> Result<()> {
+    let hash = run.with(|live| live.hash(scheme))?;
     reply
         .masked_hashes
         .extend(mask.map(|mask| run.with(|live| live.masked_hash(mask))).transpose()?);

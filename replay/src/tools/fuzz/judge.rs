@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::encoding::{Packed, Packer, StateHash};
+use crate::encoding::{HashScheme, Packed, Packer, StateHash};
 use crate::error::{Error, Result};
 use crate::game::{Case, Findings, Game, Violation};
 use crate::panics::Panic;
@@ -156,7 +156,7 @@ impl<'a> Judge<'a> {
                 run.step(commands.as_ref(), None)?;
                 run.ask(|live| live.check(fuzzed.ticks, &mut fuzzed.findings))?;
                 if self.desyncs {
-                    hashes.push(run.with(|live| live.hash())?);
+                    hashes.push(run.with(|live| live.hash(HashScheme::CURRENT))?);
                     run.ask(|live| live.observe())?;
                 }
             }
@@ -183,17 +183,17 @@ impl<'a> Judge<'a> {
         if !self.desyncs || fuzzed.failure.is_some() {
             return Ok(());
         }
-        let (mut tick, mut saved, mut can_restore) = (self.start.0, Vec::new(), true);
+        let (mut tick, mut can_restore) = (self.start.0, true);
         let agrees = start().and_then(|mut run| {
             for hash in hashes {
                 let commands = feed(&mut run)?;
                 tick += 1;
                 run.step(commands.as_ref(), None)?;
                 if can_restore {
-                    can_restore = run
-                        .with(|live| live.encode(&mut saved).and_then(|()| live.restore(&saved)))?;
+                    can_restore =
+                        run.with(|live| live.state().and_then(|saved| live.restore(&saved)))?;
                 }
-                if run.with(|live| live.hash())? != *hash {
+                if run.with(|live| live.hash(HashScheme::CURRENT))? != *hash {
                     return Ok(false);
                 }
             }

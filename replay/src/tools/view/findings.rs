@@ -144,6 +144,10 @@ fn checked(game: &dyn AnyGame, replay: &Replay) -> Result<Option<Report>> {
 
 fn unplayed_ending(replay: &Replay) -> Option<Report> {
     match replay.ending() {
+        Ending::Unfinished { tick, .. } if replay.was_left_open() => Some(Report::new(
+            Verdict::CutShort,
+            format!("the file stops inside the step of tick {tick}"),
+        )),
         Ending::Unfinished { tick, .. } => {
             Some(Report::at(Verdict::Panicked, *tick, format!("the recording died in tick {tick}")))
         }

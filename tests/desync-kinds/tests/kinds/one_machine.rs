@@ -43,7 +43,7 @@ fn hash_order_only_in_the_bytes() {
     let expected =
         json!({"verdict": "unordered-state", "tick": 77, "differences/0/path": "bounties.hashed"});
     let (shop, found) = audit("hash-map-field", &commands, expected.clone());
-    assert!(found["summary"].as_str().unwrap().contains("BTreeMap"));
+    assert!(found["summary"].as_str().unwrap().contains("reenact::unordered"));
     shop.record("hash-map-field", "b.replay", &commands);
     shop.run("hash-map-field", &["bisect", "a.replay", "b.replay"]).is(1, expected);
 }

@@ -4,6 +4,8 @@ import { Reader } from './track.js';
 /**
  * @typedef {string | {option: number} | {list: number} | {tuple: number[]} | {map: number[]}
  *   | {struct: [string, number][]} | {enum: {index: number, name: string, payload: number}[]}
+ *   | {one_of: number[]} | {loose_struct: [string, number][]} | {loose_tuple: number[]}
+ *   | {hash_set: number} | {hash_map: number[]} | {flattened: number[]}
  * } ShapeNode
  *
  * A leaf is its JSON. A branch's steps are what its children add to a path: `.health` or `[17]`.
@@ -33,14 +35,25 @@ function readNode(shape, id, reader) {
   if (typeof node === 'string') return readLeaf(node, reader);
   if ('option' in node) return reader.byte() ? read(node.option) : 'null';
   if ('tuple' in node) return listOf(node.tuple.map(read));
-  if ('list' in node) return listOf(Array.from({ length: reader.varint() }, () => read(node.list)));
-  if ('struct' in node) {
-    const steps = node.struct.map(([name]) => `.${name}`);
-    return { steps, children: node.struct.map(([, child]) => read(child)), list: false };
+  if ('one_of' in node) return read(node.one_of[reader.varint()]);
+  if ('loose_tuple' in node) return listOf(readMarked(reader, node.loose_tuple, read));
+  if ('list' in node || 'hash_set' in node) {
+    const item = 'list' in node ? node.list : node.hash_set;
+    const items = Array.from({ length: reader.varint() }, () => read(item));
+    return listOf('list' in node ? items : items.sort(byValue));
   }
-  if ('map' in node) {
-    const entries = Array.from({ length: reader.varint() }, () => node.map.map(read));
-    const steps = entries.map(([key]) => `[${jsonOf(key)}]`);
+  if ('struct' in node || 'loose_struct' in node) {
+    const readField = (/** @type {[string, number]} */ [name, child]) => ({ name, value: read(child) });
+    const fields = 'struct' in node ? node.struct.map(readField) : readMarked(reader, node.loose_struct, readField);
+    return { steps: fields.map(({ name }) => `.${name}`), children: fields.map(({ value }) => value), list: false };
+  }
+  if (!('enum' in node)) {
+    const parts = 'map' in node ? node.map : 'hash_map' in node ? node.hash_map : node.flattened;
+    const entries = Array.from({ length: reader.varint() }, () => parts.map(read));
+    if (!('map' in node)) entries.sort(([a], [b]) => byValue(a, b));
+    const keys = entries.map(([key]) => jsonOf(key));
+    const areNames = 'flattened' in node && keys.every((key) => key.startsWith('"'));
+    const steps = keys.map((key) => (areNames ? `.${JSON.parse(key)}` : `[${key}]`));
     return { steps, children: entries.map(([, value]) => value), list: false };
   }
   const index = reader.varint();
@@ -48,6 +61,29 @@ function readNode(shape, id, reader) {
   if (!variant) throw new Error('a value does not fit its shape');
   if (shape[variant.payload] === 'unit') return JSON.stringify(variant.name);
   return { steps: [`.${variant.name}`], children: [read(variant.payload)], list: false };
+}
+
+/**
+ * Reads the parts that a value has, each of which follows its position plus one.
+ * @template Part, Read
+ * @param {Reader} reader
+ * @param {Part[]} parts
+ * @param {(part: Part) => Read} read
+ */
+function readMarked(reader, parts, read) {
+  const found = [];
+  for (let mark = reader.varint(); mark > 0; mark = reader.varint()) found.push(read(parts[mark - 1]));
+  return found;
+}
+
+/**
+ * Puts what has no order of its own in one that is easy to search: numbers by size, the rest as text.
+ * @param {Value} a
+ * @param {Value} b
+ */
+function byValue(a, b) {
+  const [left, right] = [jsonOf(a), jsonOf(b)];
+  return Number(left) - Number(right) || Number(left > right) - Number(left < right);
 }
 
 /**

@@ -1,25 +1,18 @@
-//! postcard's bytes, written into a reused buffer. This is most of what hashing a state costs.
+//! The hash of format 1, which is taken over a state's plain postcard bytes.
 
 use std::slice::IterMut;
 
 use postcard::ser_flavors::{Flavor, Size};
 use serde::Serialize;
 
-use super::shape::Shape;
-use crate::error::{Error, Result};
+use super::StateHash;
 
-/// Replaces `bytes` with the encoding of `value`, which errors call `root`. It is quickest when
-/// they already have about the right length.
-pub(crate) fn encode_into<T: Serialize + ?Sized>(
-    root: &str,
+/// Leaves the encoding in `bytes`. It is quickest when they already have about the right length.
+pub(super) fn hash<T: Serialize + ?Sized>(
     value: &T,
     bytes: &mut Vec<u8>,
-) -> Result<()> {
-    fill(value, bytes).map_err(|error| {
-        // postcard drops the text of errors, and tracing meets the same one with its path.
-        let unnamed = Error::Unstorable { path: root.to_owned(), cause: error.to_string() };
-        Shape::default().trace(root, value).err().unwrap_or(unnamed)
-    })
+) -> postcard::Result<StateHash> {
+    fill(value, bytes).map(|()| StateHash::of(bytes))
 }
 
 fn fill<T: Serialize + ?Sized>(value: &T, bytes: &mut Vec<u8>) -> postcard::Result<()> {
@@ -82,9 +75,9 @@ mod tests {
         let wanted = postcard::to_allocvec(&value).unwrap();
         for length in 0..2 * wanted.len() {
             let mut bytes = vec![0xff; length];
-            encode_into("value", &value, &mut bytes).unwrap();
+            fill(&value, &mut bytes).unwrap();
             assert_eq!(bytes, wanted, "from {length} bytes");
-            encode_into("value", &(), &mut bytes).unwrap();
+            fill(&(), &mut bytes).unwrap();
             assert!(bytes.is_empty());
         }
     }

@@ -1,0 +1,332 @@
+//! What a state's hash is taken over: its leaves at fixed width. This runs every tick.
+//!
+//! Names and kinds are not written with each leaf. They are folded into the number of a *layout*,
+//! which is written only where a value can be one of several things. `docs/format.md` specifies it.
+
+use twox_hash::XxHash3_64;
+
+use super::StateHash;
+use super::sink::{Kind, Leaf, Sink, Source, Sunk, VariantName, mix, mix_name};
+
+/// The head of a run of items with one layout: their count, and the layout.
+const RUN_HEAD_BYTES: usize = 8;
+/// Set in a run's count if another run follows.
+pub(super) const MORE_RUNS: u32 = 1 << 31;
+
+/// The leaves of one value, in buffers that can be used again.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Leaves {
+    /// All of it is room to write in, and the value is what comes before `end`.
+    room: Vec<u8>,
+    end: usize,
+    /// The entries of hash containers, which are hashed one by one. Each container has its sum,
+    /// its size as a `u32`, and its runs.
+    pub(super) unordered: Vec<u8>,
+}
+
+/// The number by which a layout is written. Its first byte is never the 0 of a `None`.
+#[inline(always)]
+pub(super) fn short_id(layout: u64) -> u32 {
+    (layout >> 32) as u32 | 1
+}
+
+/// Is told the layouts of a value as it is written. The defaults ignore them.
+pub(super) trait Watcher {
+    /// Whether the entries of hash containers must be kept.
+    const KEEPS_ENTRIES: bool = false;
+
+    /// The buffer has this number, so it cannot be read without that layout.
+    #[inline(always)]
+    fn written(&mut self, _id: u32) {}
+    /// A layout that has no parts, or whose parts have their own numbers in the buffer.
+    #[inline(always)]
+    fn simple(&mut self, _layout: u64, _kind: Kind) {}
+    /// One part of the struct, tuple or entry that will be told next.
+    #[inline(always)]
+    fn part(&mut self, _name: &str, _layout: u64) {}
+    #[inline(always)]
+    fn compound(&mut self, _layout: u64, _kind: Kind, _parts: usize) {}
+    #[inline(always)]
+    fn variant(&mut self, _layout: u64, _variant: VariantName<'_>, _payload: u64) {}
+}
+
+impl Watcher for () {}
+
+impl Leaves {
+    /// Replaces the contents with the leaves of `value`, and gives their hash.
+    pub(super) fn fill<W: Watcher>(
+        &mut self,
+        value: &impl Source,
+        mut watcher: W,
+    ) -> Sunk<(StateHash, W)> {
+        loop {
+            self.unordered.clear();
+            let mut writer =
+                Writer { room: &mut self.room, end: 0, unordered: &mut self.unordered, watcher };
+            writer.put([0; 4]);
+            let layout = value.write_to(&mut writer, ())?;
+            writer.put_layout(0, layout);
+            (self.end, watcher) = (writer.end, writer.watcher);
+            if self.end <= self.room.len() {
+                return Ok((StateHash(XxHash3_64::oneshot(self.bytes())), watcher));
+            }
+            self.reserve(self.end);
+        }
+    }
+
+    /// Makes room for about this many bytes, which saves a pass to measure them.
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        if self.room.len() < bytes {
+            self.room = vec![0; bytes + bytes / 8 + 16];
+        }
+    }
+
+    /// The most that the last value took at any one time.
+    pub(crate) fn size(&self) -> usize {
+        self.end + self.unordered.len()
+    }
+
+    /// The memory that it holds.
+    pub(crate) fn capacity(&self) -> usize {
+        self.room.len() + self.unordered.capacity()
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.room[..self.end]
+    }
+}
+
+/// Drops what does not fit, and goes on counting. With no way to fail or grow, a write is small
+/// enough to be inlined into every field.
+struct Writer<'a, W> {
+    room: &'a mut [u8],
+    end: usize,
+    unordered: &'a mut Vec<u8>,
+    watcher: W,
+}
+
+struct Fields {
+    kind: Kind,
+    layout: u64,
+    count: usize,
+}
+
+struct Items {
+    kind: Kind,
+    /// Where the container, its last run and its last item start.
+    start: usize,
+    run_start: usize,
+    item_start: usize,
+    run_layout: u64,
+    run_count: u32,
+    key: u64,
+    sum: u64,
+}
+
+impl<W: Watcher> Writer<'_, W> {
+    #[inline(always)]
+    fn put<const N: usize>(&mut self, bytes: [u8; N]) {
+        self.put_at(self.end, bytes);
+        self.end = self.end.wrapping_add(N);
+    }
+
+    #[inline(always)]
+    fn put_at<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {
+        // No buffer is near the end of the address space, and saying so spares a comparison.
+        let at = at & (usize::MAX >> 1);
+        if let Some(place) = self.room.get_mut(at..at + N) {
+            place.copy_from_slice(&bytes);
+        }
+    }
+
+    #[inline]
+    fn put_slice(&mut self, bytes: &[u8]) {
+        self.put((bytes.len() as u32).to_le_bytes());
+        let start = self.end;
+        self.end = start.wrapping_add(bytes.len());
+        if let Some(place) = self.room.get_mut(start..self.end) {
+            place.copy_from_slice(bytes);
+        }
+    }
+
+    #[inline(always)]
+    fn put_layout(&mut self, at: usize, layout: u64) {
+        self.put_at(at, short_id(layout).to_le_bytes());
+        self.watcher.written(short_id(layout));
+    }
+
+    #[inline(always)]
+    fn simple(&mut self, kind: Kind) -> u64 {
+        let layout = mix(0, kind as u64);
+        self.watcher.simple(layout, kind);
+        layout
+    }
+
+    /// Ends the run at `run_start`, and makes the item that has just been written the first of
+    /// the next.
+    #[cold]
+    fn start_run(&mut self, run_start: usize, run_count: u32, item_start: usize) {
+        self.put_at(run_start, (run_count | MORE_RUNS).to_le_bytes());
+        if self.end + RUN_HEAD_BYTES <= self.room.len() {
+            self.room.copy_within(item_start..self.end, item_start + RUN_HEAD_BYTES);
+        }
+        self.end += RUN_HEAD_BYTES;
+    }
+
+    /// Puts a hash container's sum in the place of its entries.
+    fn set_aside(&mut self, start: usize, sum: u64) {
+        let Some(runs) = self.room.get(start..self.end) else { return };
+        if W::KEEPS_ENTRIES {
+            self.unordered
+                .extend(sum.to_le_bytes().into_iter().chain((runs.len() as u32).to_le_bytes()));
+            self.unordered.extend_from_slice(runs);
+        }
+        self.end = start;
+        self.put(sum.to_le_bytes());
+    }
+}
+
+impl<W: Watcher> Sink for Writer<'_, W> {
+    type Place = ();
+    /// The value's layout.
+    type Written = u64;
+    /// Where the number of the inner layout goes.
+    type Wrapper = usize;
+    type Fields = Fields;
+    type Items = Items;
+
+    #[inline(always)]
+    fn leaf(&mut self, (): (), leaf: Leaf<'_>) -> Sunk<u64> {
+        match leaf {
+            Leaf::Unit => {}
+            Leaf::Bool(truth) => self.put([truth.into()]),
+            Leaf::U8(number) => self.put([number]),
+            Leaf::U16(number) => self.put(number.to_le_bytes()),
+            Leaf::U32(number) => self.put(number.to_le_bytes()),
+            Leaf::U64(number) => self.put(number.to_le_bytes()),
+            Leaf::U128(number) => self.put(number.to_le_bytes()),
+            Leaf::I8(number) => self.put(number.to_le_bytes()),
+            Leaf::I16(number) => self.put(number.to_le_bytes()),
+            Leaf::I32(number) => self.put(number.to_le_bytes()),
+            Leaf::I64(number) => self.put(number.to_le_bytes()),
+            Leaf::I128(number) => self.put(number.to_le_bytes()),
+            Leaf::F32(number) => self.put(number.to_le_bytes()),
+            Leaf::F64(number) => self.put(number.to_le_bytes()),
+            Leaf::Char(letter) => self.put(u32::from(letter).to_le_bytes()),
+            Leaf::Text(text) => self.put_slice(text.as_bytes()),
+            Leaf::Bytes(bytes) => self.put_slice(bytes),
+        }
+        Ok(self.simple(leaf.kind()))
+    }
+
+    #[inline(always)]
+    fn none(&mut self, (): ()) -> Sunk<u64> {
+        self.put([0]);
+        Ok(self.simple(Kind::Option))
+    }
+
+    #[inline(always)]
+    fn wrap(&mut self, (): (), _: Option<VariantName<'_>>) -> Sunk<(usize, ())> {
+        let at = self.end;
+        self.end = at.wrapping_add(4);
+        Ok((at, ()))
+    }
+
+    #[inline(always)]
+    fn end_wrap(&mut self, at: usize, variant: Option<VariantName<'_>>, inner: u64) -> u64 {
+        let Some(variant) = variant else {
+            self.put_layout(at, inner);
+            return self.simple(Kind::Option);
+        };
+        let layout = mix(mix_name(Kind::Enum as u64, variant.1), inner);
+        self.watcher.variant(layout, variant, inner);
+        self.put_layout(at, layout);
+        self.simple(Kind::Enum)
+    }
+
+    #[inline(always)]
+    fn fields(&mut self, (): (), kind: Kind) -> Sunk<Fields> {
+        Ok(Fields { kind, layout: mix(0, kind as u64), count: 0 })
+    }
+
+    #[inline(always)]
+    fn field(&mut self, _: &mut Fields, _: &str) -> Sunk<()> {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end_field(&mut self, fields: &mut Fields, name: &str, field: u64) {
+        fields.layout = mix(fields.layout, mix_name(field, name));
+        fields.count = fields.count.wrapping_add(1);
+        self.watcher.part(name, field);
+    }
+
+    #[inline(always)]
+    fn end_fields(&mut self, fields: Fields) -> u64 {
+        self.watcher.compound(fields.layout, fields.kind, fields.count);
+        fields.layout
+    }
+
+    #[inline(always)]
+    fn items(&mut self, (): (), kind: Kind, _: usize) -> Sunk<Items> {
+        let start = self.end;
+        self.end = start.wrapping_add(RUN_HEAD_BYTES);
+        Ok(Items {
+            kind,
+            start,
+            run_start: start,
+            item_start: start,
+            run_layout: 0,
+            run_count: 0,
+            key: 0,
+            sum: 0,
+        })
+    }
+
+    #[inline(always)]
+    fn item(&mut self, items: &mut Items) {
+        items.item_start = self.end;
+    }
+
+    #[inline(always)]
+    fn value(&mut self, items: &mut Items, key: u64) {
+        items.key = key;
+    }
+
+    #[inline(always)]
+    fn end_item(&mut self, items: &mut Items, mut layout: u64) {
+        if items.kind.is_map() {
+            let mut entry =
+                Fields { kind: Kind::Tuple, layout: mix(0, Kind::Tuple as u64), count: 0 };
+            self.end_field(&mut entry, "", items.key);
+            self.end_field(&mut entry, "", layout);
+            layout = self.end_fields(entry);
+        }
+        if items.kind.is_unordered() {
+            let entry = self.room.get(items.item_start..self.end).unwrap_or_default();
+            items.sum =
+                items.sum.wrapping_add(mix(XxHash3_64::oneshot(entry), short_id(layout).into()));
+        }
+        if layout != items.run_layout {
+            if items.run_count > 0 {
+                self.start_run(items.run_start, items.run_count, items.item_start);
+                (items.run_start, items.run_count) = (items.item_start, 0);
+            }
+            items.run_layout = layout;
+            self.put_layout(items.run_start.wrapping_add(4), layout);
+        }
+        items.run_count = items.run_count.wrapping_add(1);
+    }
+
+    #[inline(always)]
+    fn end_items(&mut self, items: Items) -> u64 {
+        self.put_at(items.run_start, items.run_count.to_le_bytes());
+        if items.run_count == 0 {
+            self.end = items.start.wrapping_add(4);
+        }
+        if items.kind.is_unordered() {
+            self.set_aside(items.start, items.sum);
+        }
+        self.simple(items.kind)
+    }
+}

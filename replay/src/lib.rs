@@ -100,7 +100,7 @@ pub use self::encoding::{
 };
 pub use self::error::{Error, Result, ScenarioError};
 pub use self::file::{
-    Build, Desync, Ending, FORMAT_VERSION, Header, MatchHash, Replay, Sizes, Tick, Ticks,
+    Build, Desync, Ending, FORMAT_VERSION, Header, MatchHash, Replay, Rollbacks, Sizes, Tick, Ticks,
 };
 pub use self::game::{Asset, Game, GameError, Outcome, Pace, Step, step};
 pub use self::player::Player;
@@ -110,7 +110,9 @@ pub use self::record::{
 };
 #[cfg(feature = "harness")]
 pub use {
-    self::diagnosis::report::{Check, CheckResult, CommandPair, Culprit, Report, Verdict},
+    self::diagnosis::report::{
+        Check, CheckResult, CommandPair, Culprit, Guessed, HarmfulRollback, Report, Verdict,
+    },
     self::game::{
         Canvas, Case, Draw, Driver, Entity, Figure, Findings, Generate, Invariant, Invariants,
         Paint, Plan, Stepped, Violation,

@@ -62,4 +62,10 @@ impl Game for Sumo {
     fn restore(_: &u8, state: Self) -> Result<Self, GameError> {
         Ok(state)
     }
+
+    /// The netcode rolls back through this, so `verify` and `audit` roll back as the game does.
+    fn rewind(&mut self, _: &u8, state: Self) -> Result<(), GameError> {
+        *self = state;
+        Ok(())
+    }
 }

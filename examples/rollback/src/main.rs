@@ -111,7 +111,7 @@ mod tests {
                 reenact::bisect(&replays[0], replay, None).unwrap().verdict,
                 Verdict::InSync
             );
-            assert!(replay.desyncs().is_empty());
+            assert!(replay.desyncs().is_empty() && replay.rollbacks().count > 5);
         }
         let last_ticks: Vec<u32> = replays.iter().map(Replay::last_tick).collect();
         assert_eq!(last_ticks, [LAST_TICK, LAST_TICK, CAROL_LEAVES_AT]);

@@ -6,14 +6,14 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::console::{Console, Exit};
+use super::console::{Console, Exit, counted};
 use super::files::open_replay;
 use super::problem::{About, CliResult};
 use super::record::length;
 use super::{Cli, args};
 use crate::encoding::{Packed, Value};
 use crate::error::Result;
-use crate::file::{Build, Desync, Ending, Replay, Sizes};
+use crate::file::{Build, Desync, Ending, Replay, Rollbacks, Sizes};
 use crate::game::{Asset, Outcome, Pace};
 use crate::tools::inspect::{events, state_at};
 
@@ -36,6 +36,7 @@ struct Info<'a> {
     desyncs: &'a [Desync],
     unrepeatable_tick: Option<u32>,
     unconfirmed_ticks: u32,
+    rollbacks: Rollbacks,
     complete: bool,
     ending: &'static str,
     hash: String,
@@ -84,6 +85,7 @@ fn gather<'a>(file: &Path, replay: &'a Replay) -> Result<Info<'a>> {
         desyncs: replay.desyncs(),
         unrepeatable_tick: replay.unrepeatable_tick(),
         unconfirmed_ticks: replay.unconfirmed_ticks(),
+        rollbacks: replay.rollbacks(),
         complete: ending == "complete",
         ending,
         hash: replay.hash().to_string(),
@@ -138,6 +140,12 @@ fn print_info(console: &mut Console, info: &Info<'_>, replay: &Replay) {
                 true => format!("between other peers, passed on by {peer} at tick {noticed_at}"),
                 false => format!("with {peer}, noticed at tick {noticed_at}"),
             },
+        );
+    }
+    if let Rollbacks { count: count @ 1.., deepest, ticks } = info.rollbacks {
+        row(
+            "rollbacks",
+            format!("{count}, of {} in all and at most {deepest} at once", counted(ticks, "tick")),
         );
     }
     if let Some(tick) = info.unrepeatable_tick {

@@ -5,6 +5,7 @@ use super::evidence::{Aside, Divergence, Evidence, Probe, Seen, Source, Trial, W
 use super::open_causes::open_causes;
 use super::repeats::REPEATS;
 use super::report::{CommandPair, Culprit, Report, Verdict};
+use super::rollbacks::describe;
 use super::script::diff_states;
 use super::stages::FirstDifference;
 use crate::diff::Diff;
@@ -95,6 +96,9 @@ fn by_experiment(evidence: &Evidence<'_>, trial: &Trial) -> Result<Report> {
         }
         _ => format!("played {}, the match goes another way at tick {tick}", condition.how()),
     };
+    if let Condition::AsRecorded(detours) = condition {
+        describe(&mut report, &divergence.sides[*side].script().replay, detours)?;
+    }
     if divergence.suspect.is_none() && report.verdict != Verdict::Nondeterministic {
         report.note("That is the way that the recording went.");
     }

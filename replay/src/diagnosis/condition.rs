@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::report::Verdict;
 use crate::encoding::Packed;
+use crate::file::Detour;
 
 #[derive(Clone)]
 pub(crate) enum Condition {
@@ -25,6 +26,8 @@ pub(crate) enum Condition {
     Restored(When),
     /// With each of these ticks first played as a guess, and then rewound.
     Rewound(When, Guess),
+    /// With these of the recorded game's own guesses and rollbacks, which are in order.
+    AsRecorded(Arc<[Detour]>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,7 +62,9 @@ impl Condition {
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
             Self::Checked | Self::Observed(_) => Verdict::ObserverEffect,
-            Self::Restored(_) | Self::Rewound(..) => Verdict::SnapshotIncomplete,
+            Self::Restored(_) | Self::Rewound(..) | Self::AsRecorded(_) => {
+                Verdict::SnapshotIncomplete
+            }
             _ => Verdict::Nondeterministic,
         }
     }
@@ -77,6 +82,7 @@ impl Condition {
             Self::Restored(_) => "on from restored states",
             Self::Rewound(_, Guess::Right(_)) => "twice, with `Game::rewind` in between",
             Self::Rewound(..) => "after wrong commands and a `Game::rewind`",
+            Self::AsRecorded(_) => "with the rollbacks that the recorded game made",
         }
     }
 
@@ -90,7 +96,7 @@ impl Condition {
             Self::Checked => "checked",
             Self::Observed(_) => "observed",
             Self::Restored(_) => "restored",
-            Self::Rewound(..) => "rewound",
+            Self::Rewound(..) | Self::AsRecorded(_) => "rewound",
         };
         ["played plainly", other]
     }
@@ -117,7 +123,7 @@ impl Condition {
                  writes to."
             }
             Self::Restored(_) => UNSAVED_STATE,
-            Self::Rewound(..) => {
+            Self::Rewound(..) | Self::AsRecorded(_) => {
                 "Something outlives a rollback. Look for a field, a cache or a static that \
                  `Game::rewind` keeps from the ticks that were thrown away."
             }

@@ -77,7 +77,7 @@ impl Bench<'_> {
             return Ok(());
         }
         self.play_to_the_end(&plain)?;
-        for condition in self.conditions(&plain) {
+        for condition in self.conditions(&plain)? {
             if let Some(other) = self.probe(&condition, plain.tick)? {
                 self.compare(&plain, condition, other)?;
             }
@@ -97,7 +97,7 @@ impl Bench<'_> {
     }
 
     /// What to try once the whole match has been played, the cheapest and likeliest first.
-    fn conditions(&self, plain: &Probe) -> Vec<Condition> {
+    fn conditions(&self, plain: &Probe) -> Result<Vec<Condition>> {
         let (tick, stall) = (plain.tick, self.lab.stall);
         let is_step = tick > self.script.replay.start_tick();
         let is_mystery = self.divergence.known.is_none() && matches!(plain.seen, Seen::State(_));
@@ -105,10 +105,12 @@ impl Bench<'_> {
             .then(|| Condition::Stalled(vec![(tick, stall)]));
         if let Source::Run(..) = self.other_side().source {
             // Both sides were played plainly, so only a build that disagrees with itself matters.
-            return vec![stalled.unwrap_or(Condition::AfterWholeMatch)];
+            return Ok(vec![stalled.unwrap_or(Condition::AfterWholeMatch)]);
         }
         let mut conditions = vec![Condition::AfterWholeMatch, Condition::InFreshProcess];
         if is_step && self.divergence.known.is_none() {
+            let detours = self.script.replay.detours_through(tick)?;
+            conditions.extend((!detours.is_empty()).then(|| Condition::AsRecorded(detours.into())));
             conditions.extend([
                 Condition::Observed(When::At(tick - 1)),
                 Condition::Observed(When::Every(1)),
@@ -116,7 +118,7 @@ impl Bench<'_> {
                 Condition::Rewound(When::At(tick), Guess::Right(1)),
             ]);
         }
-        conditions.into_iter().chain(stalled).collect()
+        Ok(conditions.into_iter().chain(stalled).collect())
     }
 
     /// `None` if this build cannot be played so.
@@ -182,7 +184,7 @@ impl Bench<'_> {
         }
     }
 
-    /// Notes a trial. If that restored many states, it is narrowed to one that is enough, and as
+    /// Notes a trial. If that made many rollbacks or restored many states, it is narrowed to one that is enough, and as
     /// early a one as a short search finds: that is near where the unsaved state was created.
     fn note_with_origin(
         &mut self,
@@ -190,6 +192,11 @@ impl Bench<'_> {
         [plain, other]: [Probe; 2],
         explains: bool,
     ) -> Result<()> {
+        if let (Condition::AsRecorded(detours), true) = (&condition, explains) {
+            let (condition, other) = self.narrow_detours(detours, other)?;
+            self.note(condition, [plain, other], true);
+            return Ok(());
+        }
         let (tick, start) = (plain.tick, self.script.replay.start_tick());
         let restored_at = |at: u32| -> Result<Option<(u32, Probe)>> {
             let probe = self.probe(&Condition::Restored(When::At(at)), tick)?;

@@ -16,6 +16,7 @@ mod playthrough;
 mod repeats;
 pub(crate) mod report;
 mod results;
+mod rollbacks;
 mod script;
 mod stages;
 

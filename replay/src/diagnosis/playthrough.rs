@@ -1,13 +1,13 @@
 //! Plays a script tick by tick under one condition. Every experiment is made of these.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::condition::{Condition, Guess, When};
 use super::evidence::{Aside, Probe, Seen};
 use super::script::Script;
 use crate::encoding::{Packed, StateHash};
 use crate::error::{Error, Result};
-use crate::file::RecordedStep;
+use crate::file::{Discarded, RecordedStep, rollbacks};
 use crate::game::Findings;
 use crate::panics::Panic;
 use crate::simulation::{AnyGame, Rewind, Run, StageWatcher, Start};
@@ -204,6 +204,11 @@ impl<'a> Playthrough<'a> {
             Condition::Rewound(when, guess) if when.includes(tick) => {
                 self.guess_and_rewind(guess)?
             }
+            Condition::AsRecorded(detours) => {
+                if let Ok(index) = detours.binary_search_by_key(&tick, |it| it[0].tick) {
+                    self.take_detour(&detours[index])?;
+                }
+            }
             Condition::Stalled(pauses) => {
                 pauses.iter().filter(|it| it.0 == tick).for_each(|it| std::thread::sleep(it.1));
                 let pause = pauses.iter().map(|it| it.0).find(|&pause| pause > tick);
@@ -286,7 +291,30 @@ impl<'a> Playthrough<'a> {
                 _ => self.beside(aside, |run| run.step(commands.as_ref(), None))?,
             };
         }
-        self.rewind = Some(self.run().rewind(last, &saved)?);
+        self.rewind_to(last, &saved)
+    }
+
+    fn take_detour(&mut self, detour: &[Discarded]) -> Result<()> {
+        let returns: BTreeMap<usize, u32> =
+            rollbacks(detour).map(|(after, _, to)| (after, to)).collect();
+        let mut saved: BTreeMap<u32, Option<Packed>> =
+            returns.values().map(|&to| (to, None)).collect();
+        let mut has_rewound = false;
+        for (index, Discarded { tick, commands }) in detour.iter().enumerate() {
+            if let Some(slot) = saved.get_mut(&(tick - 1)).filter(|_| !has_rewound) {
+                *slot = Some(self.save()?);
+            }
+            self.beside(Aside::Guessing(commands.clone()), |run| {
+                run.step(commands.as_ref(), None)
+            })?;
+            let back = returns.get(&index).and_then(|to| Some((*to, saved[to].as_ref()?)));
+            has_rewound = back.map(|(to, state)| self.rewind_to(to, state)).transpose()?.is_some();
+        }
+        Ok(())
+    }
+
+    fn rewind_to(&mut self, tick: u32, saved: &Packed) -> Result<()> {
+        self.rewind = Some(self.run().rewind(tick, saved)?);
         if self.rewind == Some(Rewind::Unsupported) { Err(self.cannot_restore()) } else { Ok(()) }
     }
 

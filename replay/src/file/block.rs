@@ -31,6 +31,8 @@ impl Kind {
     pub(super) const UNREPEATABLE: Self = Self(0x83);
     pub(super) const UNCONFIRMED: Self = Self(0x84);
     pub(super) const DIGESTS: Self = Self(0x85);
+    pub(super) const GUESS_SHAPE: Self = Self(0x86);
+    pub(super) const DETOURS: Self = Self(0x87);
 
     /// Whether a reader that does not know this kind may skip it.
     pub(super) fn is_optional(self) -> bool {

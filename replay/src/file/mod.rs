@@ -3,6 +3,7 @@
 mod block;
 mod chain;
 mod compressed;
+mod detours;
 mod journal;
 mod layout;
 mod replay;
@@ -12,6 +13,10 @@ mod ticks;
 mod writer;
 
 pub use self::chain::MatchHash;
+pub use self::detours::Rollbacks;
+#[cfg(feature = "harness")]
+pub(crate) use self::detours::rollbacks;
+pub(crate) use self::detours::{Detour, Discarded};
 pub(crate) use self::journal::Journal;
 #[cfg(feature = "cli")]
 pub(crate) use self::layout::MAGIC;

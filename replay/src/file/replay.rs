@@ -14,7 +14,7 @@ use super::compressed::Compressed;
 use super::layout::DigestsBlock;
 use super::layout::{StateBlock, UnrepeatableBlock};
 use super::scan::Contents;
-use super::{Desync, Ending, Header, MatchHash, Sizes, Tick, Ticks};
+use super::{Desync, Ending, Header, MatchHash, Rollbacks, Sizes, Tick, Ticks};
 #[cfg(feature = "harness")]
 use crate::encoding::Digester;
 use crate::encoding::{HashScheme, Packed, Shape, StateHash};
@@ -145,6 +145,32 @@ impl Replay {
         self.contents.unconfirmed_ticks
     }
 
+    /// How much the recorded game rolled back.
+    pub fn rollbacks(&self) -> Rollbacks {
+        self.contents.rollbacks
+    }
+
+    /// What the recorded game played and took back before the final tries of ticks up to `tick`.
+    #[cfg(feature = "harness")]
+    pub(crate) fn detours_through(&self, tick: u32) -> Result<Vec<super::Detour>> {
+        /// Each takes 64 bytes, beside its commands.
+        const MOST_STEPS: usize = 1 << 23;
+        let (mut all, mut steps, mut last) = (Vec::new(), 0, self.start_tick());
+        for &offset in &self.contents.detour_blocks {
+            let shape = self.contents.guess_shapes.at(offset);
+            super::detours::unpack(&self.block_at(offset)?, shape, |detour| {
+                if detour[0].tick > last && detour[0].tick <= tick {
+                    (last, steps) = (detour[0].tick, steps + detour.len());
+                    all.push(detour);
+                }
+            })?;
+            if steps > MOST_STEPS {
+                return Err(Error::PastLimit { what: "the file's rollbacks", limit: "2^23 ticks" });
+            }
+        }
+        Ok(all)
+    }
+
     /// The outcome that the file stores, if that is of its last tick.
     pub fn outcome(&self) -> Option<&Outcome> {
         match self.ending() {
@@ -165,7 +191,7 @@ impl Replay {
 
     /// The steps after `tick`.
     pub fn ticks_after(&self, tick: u32) -> Ticks {
-        let nearest = self.contents.tick_blocks.range(..=tick).next_back();
+        let nearest = self.contents.tick_blocks.range(..=tick.saturating_add(1)).next_back();
         Ticks {
             replay: self.clone(),
             after: tick.max(self.start_tick()),

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::block::{self, Block, Kind, MAX_BLOCK_BYTES};
 use super::chain::Chain;
+use super::detours::{self, Rollbacks};
 use super::journal::Tail;
 use super::layout::{
     DesyncBlock, DigestsBlock, EndBlock, HeaderBlock, MAGIC, StateBlock, TicksBlock,
@@ -57,7 +58,7 @@ pub struct Sizes {
     pub header: u64,
     /// Names of fields and variants.
     pub shapes: u64,
-    /// Commands.
+    /// Commands, and those that a rollback game guessed.
     pub commands: u64,
     /// Hashes and field digests, and the blocks around them.
     pub hashes: u64,
@@ -74,12 +75,16 @@ pub(super) struct Contents {
     pub(super) setup: Packed,
     pub(super) command_shapes: Shapes,
     pub(super) state_shapes: Shapes,
+    pub(super) guess_shapes: Shapes,
     pub(super) last_tick: u32,
     pub(super) chain: Chain,
     pub(super) ending: Ending,
-    /// Offsets of some blocks of ticks, by their first tick.
+    /// Offsets of some blocks of ticks, by their first tick, and of the last.
+    last_tick_block: Option<(u32, u64)>,
     pub(super) tick_blocks: BTreeMap<u32, u64>,
     pub(super) state_blocks: BTreeMap<u32, u64>,
+    pub(super) detour_blocks: Vec<u64>,
+    pub(super) rollbacks: Rollbacks,
     pub(super) desyncs: Vec<Desync>,
     /// The tick, and the offset of its block.
     pub(super) unrepeatable: Option<(u32, u64)>,
@@ -154,6 +159,10 @@ impl Contents {
             setup: Packed { root: "setup", shape: read_shape(block, setup_shape)?.0, bytes },
             command_shapes: Shapes::default(),
             state_shapes: Shapes::default(),
+            guess_shapes: Shapes::default(),
+            last_tick_block: None,
+            detour_blocks: Vec::new(),
+            rollbacks: Rollbacks::default(),
             last_tick: header.start_tick,
             chain: Chain::start(format_version, header.start_tick, header.start_hash),
             ending: Ending::CutShort,
@@ -210,6 +219,8 @@ impl Contents {
                 if !(self.header.start_tick..=self.last_tick).contains(&tick) {
                     return Err(block.damaged("it holds the state of a tick that has no hash"));
                 }
+                // So that checking a state, or playing on from it, passes over no other.
+                self.tick_blocks.extend(self.last_tick_block.take());
                 self.state_blocks.entry(tick).or_insert(block.offset);
                 &mut self.sizes.states
             }
@@ -226,6 +237,15 @@ impl Contents {
                 }
                 self.unrepeatable.get_or_insert((tick, block.offset));
                 &mut self.sizes.states
+            }
+            Kind::GUESS_SHAPE => {
+                self.guess_shapes.read(block)?;
+                &mut self.sizes.shapes
+            }
+            Kind::DETOURS => {
+                detours::unpack(block, self.guess_shapes.last(), |it| self.rollbacks.add(&it))?;
+                self.detour_blocks.push(block.offset);
+                &mut self.sizes.commands
             }
             Kind::DIGESTS => {
                 let DigestsBlock { tick, changes } = block.parse()?;
@@ -269,6 +289,7 @@ impl Contents {
             return Err(block.damaged("its ticks do not continue the ones before it"));
         }
         (self.chain, self.last_tick) = (chain, ticks[ticks.len() - 1].number);
+        self.last_tick_block = Some((first, block.offset));
         let indexed = self.tick_blocks.last_key_value();
         if indexed.is_none_or(|(indexed, _)| first - indexed >= TICKS_PER_INDEX_ENTRY) {
             self.tick_blocks.insert(first, block.offset);

@@ -39,8 +39,8 @@ impl Shapes {
         self.at(u64::MAX)
     }
 
-    pub(super) fn is_new_era(&self, shape: &Shape) -> bool {
-        shape.loose_places() != self.last().loose_places()
+    pub(super) fn is_new_era(&self, shape: &Arc<Shape>) -> bool {
+        !Arc::ptr_eq(shape, self.last()) && shape.loose_places() != self.last().loose_places()
     }
 
     pub(super) fn read(&mut self, block: &Block) -> Result<()> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::block::{self, Kind};
 use super::chain::Chain;
 use super::compressed::Compressed;
+use super::detours::{self, Detour, Discarded, MAX_DETOUR_DEPTH};
 use super::layout::{
     CommandsEntry, DesyncBlock, DigestsBlock, EndBlock, HeaderBlock, MAGIC, StateBlock, TicksBlock,
     UnfinishedBlock, UnrepeatableBlock,
@@ -27,8 +28,10 @@ pub(crate) struct Writer {
     chain: Chain,
     open_hashes: Vec<StateHash>,
     open_commands: Vec<u8>,
+    open_detours: Vec<u8>,
     /// Values are packed again here, so that a wrong guess leaves no trace in their shapes.
     commands: (Packer, Shapes),
+    guesses: (Packer, Shapes),
     states: (Packer, Shapes),
     digester: Digester,
 }
@@ -47,7 +50,9 @@ impl Writer {
             chain: Chain::start(FORMAT_VERSION, header.start_tick, header.start_hash),
             open_hashes: Vec::new(),
             open_commands: Vec::new(),
+            open_detours: Vec::new(),
             commands: (Packer::new("commands"), Shapes::default()),
+            guesses: (Packer::new("commands"), Shapes::default()),
             states: (Packer::new("state"), Shapes::default()),
             digester: Digester::default(),
         };
@@ -92,8 +97,54 @@ impl Writer {
         Ok(())
     }
 
+    /// Adds what was played and taken back before the next tick. One past the limits is left out,
+    /// as the match can be played without it.
+    pub(crate) fn detour(&mut self, detour: &[Discarded]) -> Result<()> {
+        let size: usize =
+            detour.iter().map(|it| 8 + it.commands.as_ref().map_or(0, |it| it.bytes.len())).sum();
+        let is_in_reach = |step: &Discarded| {
+            step.tick - detour[0].tick < MAX_DETOUR_DEPTH
+                && step.tick <= u32::MAX - MAX_DETOUR_DEPTH
+        };
+        if size > COMMAND_BYTES_PER_BLOCK || !detour.iter().all(is_in_reach) {
+            return Ok(());
+        }
+        let packer = &mut self.guesses.0;
+        let mut repacked = || -> Result<(Detour, Arc<Shape>)> {
+            let steps = detour.iter().map(|it| {
+                Ok(Discarded {
+                    tick: it.tick,
+                    commands: it.commands.as_ref().map(|it| packer.repack(it)).transpose()?,
+                })
+            });
+            Ok((steps.collect::<Result<_>>()?, packer.shape().clone()))
+        };
+        let (mut steps, shape) = repacked()?;
+        if self.guesses.1.is_new_era(&shape) {
+            steps = repacked()?.0;
+            self.close_detours()?;
+        }
+        write_shape(&mut self.out, Kind::GUESS_SHAPE, &mut self.guesses.1, shape)?;
+        detours::append(&mut self.open_detours, &steps);
+        if self.open_detours.len() >= COMMAND_BYTES_PER_BLOCK {
+            self.close_detours()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn close_detours(&mut self) -> Result<()> {
+        let entries = std::mem::take(&mut self.open_detours);
+        if entries.is_empty() {
+            Ok(())
+        } else {
+            block::write(&mut self.out, Kind::DETOURS, &Compressed::new(&entries)?)
+        }
+    }
+
     /// Ends the open block of ticks.
     pub(crate) fn close_ticks(&mut self) -> Result<()> {
+        self.close_detours()?;
         if self.open_hashes.is_empty() {
             return Ok(());
         }
@@ -168,7 +219,7 @@ impl Writer {
 
     fn pack_commands(&mut self, commands: &Packed) -> Result<Vec<u8>> {
         let Packed { shape, bytes, .. } = self.commands.0.repack(commands)?;
-        if !Arc::ptr_eq(&shape, self.commands.1.last()) && self.commands.1.is_new_era(&shape) {
+        if self.commands.1.is_new_era(&shape) {
             self.close_ticks()?;
         }
         write_shape(&mut self.out, Kind::COMMAND_SHAPE, &mut self.commands.1, shape).map(|()| bytes)

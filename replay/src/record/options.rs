@@ -17,6 +17,7 @@ pub struct RecordOptions {
     pub(super) restored_at: Option<u32>,
     pub(super) keyframe_ticks: Option<u32>,
     pub(super) recent: Option<(u32, usize)>,
+    pub(super) drops_rollbacks: bool,
 }
 
 impl RecordOptions {
@@ -56,6 +57,13 @@ impl RecordOptions {
     /// turns, within 32 MiB. The latest state is always kept.
     pub fn recent_states(mut self, ticks: u32, bytes: usize) -> Self {
         self.recent = Some((ticks, bytes));
+        self
+    }
+
+    /// Leaves a rollback game's wrong guesses out of the file. It is then smaller, and cannot show
+    /// a fault that only a misprediction causes.
+    pub fn without_rollbacks(mut self) -> Self {
+        self.drops_rollbacks = true;
         self
     }
 

@@ -4,9 +4,13 @@ use std::collections::VecDeque;
 
 use super::recording::StepResult;
 use crate::encoding::{Kept, Packed, StateHash};
+use crate::file::{Detour, Discarded};
 
 /// One try at a tick.
 pub(super) struct Try {
+    pub(super) tick: u32,
+    /// What was played and taken back since the try that this follows.
+    pub(super) detour: Detour,
     /// The hash of the state that it started from.
     pub(super) previous: StateHash,
     pub(super) commands: Option<Packed>,
@@ -30,6 +34,8 @@ pub(super) struct Predictions {
     tries: VecDeque<Try>,
     /// How many of them stand. The rest were rolled back, and wait to be compared with the next.
     standing: usize,
+    /// That of the next try.
+    detour: Detour,
 }
 
 impl Predictions {
@@ -42,7 +48,18 @@ impl Predictions {
     }
 
     pub(super) fn roll_back_to(&mut self, count: u32) {
-        self.standing = self.standing.min(count as usize);
+        let kept = self.standing.min(count as usize);
+        let mut detour = Detour::new();
+        for taken_back in self.tries.range_mut(kept..self.standing) {
+            detour.append(&mut taken_back.detour);
+            detour.push(Discarded { tick: taken_back.tick, commands: taken_back.commands.clone() });
+        }
+        detour.append(&mut self.detour);
+        (self.standing, self.detour) = (kept, detour);
+    }
+
+    pub(super) fn take_detour(&mut self) -> Detour {
+        std::mem::take(&mut self.detour)
     }
 
     /// The try that the next one will replace.

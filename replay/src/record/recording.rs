@@ -53,6 +53,7 @@ pub(crate) struct Recording<W: Write> {
     stopped: Option<String>,
     writer: Writer,
     keyframe_ticks: u32,
+    keeps_rollbacks: bool,
     recent: Recent,
     pub(super) peers: Peers,
     pub(super) desyncs: Vec<Desync>,
@@ -105,6 +106,7 @@ impl<W: Write> Recording<W> {
             stopped: None,
             writer,
             keyframe_ticks: options.keyframe_ticks.unwrap_or(ticks_in(60)),
+            keeps_rollbacks: !options.drops_rollbacks,
             recent: Recent::new(tick, recent_ticks, recent_bytes),
             peers: Peers::new(tick, hash),
             desyncs: Vec::new(),
@@ -211,7 +213,10 @@ impl<W: Write> Recording<W> {
         };
         let Stepping { commands, is_prediction } = self.stepping.take().unwrap_or_default();
         let previous = self.predictions.last().map_or(self.hash, |last| last.hash);
-        let played = Try { previous, commands, result, state, hash };
+        let detour = Some(self.predictions.take_detour())
+            .filter(|_| self.keeps_rollbacks)
+            .unwrap_or_default();
+        let played = Try { tick, detour, previous, commands, result, state, hash };
         let recorded = if is_prediction { self.predict(tick, played) } else { self.record(played) };
         ended.and(recorded).map(|()| hash)
     }
@@ -293,13 +298,16 @@ impl<W: Write> Recording<W> {
 
     fn record(&mut self, played: Try) -> Result<()> {
         debug_assert_eq!(played.previous, self.hash, "ticks are recorded in order");
-        let Try { commands, result, state, hash, .. } = played;
+        let Try { detour, commands, result, state, hash, .. } = played;
         (self.tick, self.hash, self.is_over) = (self.tick + 1, hash, result.is_over);
         if let Some(state) = state {
             self.recent.push(self.tick, state);
         }
         let mismatches = self.peers.advance(hash);
         let written = self.write(|recording| {
+            if !detour.is_empty() {
+                recording.writer.detour(&detour)?;
+            }
             recording.writer.tick(commands.as_ref(), result.refusals, hash)?;
             let Self { tick, writer, output, recent, .. } = recording;
             if let Some(journal) = &output.journal {

@@ -9,7 +9,8 @@ use crate::encoding::StateHash;
 use crate::error::Result;
 use crate::game::{Game, Outcome};
 
-/// Holds ticks back until they are confirmed, so that no prediction reaches the file.
+/// Holds ticks back until they are confirmed, so that no prediction is taken for the match. The file
+/// notes each rollback apart, with the commands that were guessed.
 ///
 /// Give it every step, first try or not, with the number of the tick that it makes. Playing a tick
 /// again discards the old try and all after it. Its errors are those of [`Recorder`].

@@ -158,3 +158,35 @@ fn no_change_behind_the_checks_panics() {
     }
     assert!(opened > 100, "only {opened} changes got past the reader");
 }
+
+#[test]
+fn a_states_hash_is_as_documented() {
+    use twox_hash::XxHash3_64;
+    #[derive(serde::Serialize)]
+    enum Job {
+        Dig(i16),
+    }
+    #[derive(serde::Serialize)]
+    struct Mine {
+        jobs: Vec<Option<Job>>,
+        veins_seen: std::collections::HashSet<u8>,
+    }
+    let mix = |s: u64, v: u64| {
+        (s ^ v).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29).wrapping_add(v)
+    };
+    let name = |s: u64, text: &str| {
+        let padded = [text.as_bytes(), &[0; 8]].concat();
+        let words = padded.chunks_exact(8).map(|it| u64::from_le_bytes(it.try_into().unwrap()));
+        words.fold(mix(s, text.len() as u64), mix)
+    };
+    let id = |layout: u64| (layout >> 32) as u32 | 1;
+    let layout = mix(mix(mix(0, 22), name(mix(0, 19), "jobs")), name(mix(0, 24), "veins_seen"));
+    let item = |byte: u8| mix(XxHash3_64::oneshot(&[byte]), id(mix(0, 3)).into());
+    let words =
+        [id(layout), 2, id(mix(0, 18)), id(mix(0, 23)), id(mix(name(23, "Dig"), mix(0, 9)))];
+    let mut bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+    bytes.extend([0xfe, 0xff, 0].into_iter().chain(item(4).wrapping_add(item(7)).to_le_bytes()));
+
+    let mine = Mine { jobs: vec![Some(Job::Dig(-2)), None], veins_seen: [4, 7].into() };
+    assert_eq!(reenact::hash_state(&mine).unwrap().0, XxHash3_64::oneshot(&bytes));
+}

@@ -11,6 +11,7 @@ mod formats;
 mod frozen;
 mod fuzzing;
 mod holder;
+mod mispredictions;
 mod paths;
 mod peers;
 mod player;

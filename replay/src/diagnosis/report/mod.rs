@@ -101,6 +101,26 @@ pub struct CommandPair {
     pub right: Vec<Value>,
 }
 
+/// A recorded rollback that is enough to make the match go another way.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct HarmfulRollback {
+    /// The last tick that has to be played before it.
+    pub from: u32,
+    /// The tick that it goes back to.
+    pub to: u32,
+    /// The wrong guesses that it needs. Other ticks can have their real commands.
+    pub guesses: Vec<Guessed>,
+}
+
+/// What a rollback game wrongly predicted for one tick.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Guessed {
+    /// The tick.
+    pub tick: u32,
+    /// The commands that it was played with.
+    pub commands: Vec<Value>,
+}
+
 /// A verdict with its evidence. It serializes as `--json` prints it, and displays as text.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
@@ -145,6 +165,9 @@ pub struct Report {
     /// A tick whose saved state goes another way at `tick`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restored_at: Option<u32>,
+    /// The recorded rollback that did the harm.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rollback: Option<HarmfulRollback>,
     /// Which file left the replayed path, or which build panicked or disagreed with itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culprit: Option<Culprit>,

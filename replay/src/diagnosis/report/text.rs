@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{CheckResult, Report};
+use super::{CheckResult, Guessed, Report};
 use crate::encoding::Value;
 
 const MAX_LISTED: usize = 12;
@@ -64,6 +64,15 @@ impl Report {
         if self.commands.is_none() {
             section(self.unified_lines());
         }
+        let guesses = self.rollback.iter().flat_map(|it| &it.guesses).take(MAX_LISTED);
+        let guess = |it: &Guessed| {
+            format!(
+                "guessed for tick {}: {}",
+                it.tick,
+                shown(Some(&Value::List(it.commands.clone())))
+            )
+        };
+        section(guesses.map(|it| (Tone::Plain, guess(it))).collect());
         section(self.check_lines());
         section(self.notes.iter().map(|note| (Tone::Plain, note.clone())).collect());
         lines

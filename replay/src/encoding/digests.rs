@@ -33,6 +33,9 @@ struct Field {
     parent: usize,
     /// Empty for the rows of a list, a tuple or a map.
     name: Box<str>,
+    name_hash: u64,
+    /// Where the state that is being digested keeps this name, which is quicker to compare.
+    name_address: usize,
     depth: u8,
     children: Vec<usize>,
 }
@@ -62,6 +65,7 @@ impl Digester {
     /// Moves on to the digests of `state`.
     pub(crate) fn digest(&mut self, state: &Kept) -> Result<DigestChanges> {
         let before = std::mem::replace(&mut self.sums, vec![0; self.fields.len()]);
+        self.fields.iter_mut().for_each(|field| field.name_address = 0);
         let written = state.write_to(self, Place { field: 0, row: 0, is_name: false });
         written.map_err(|error| Error::Unstorable {
             path: "state".to_owned(),
@@ -136,9 +140,24 @@ impl Digester {
     #[inline]
     fn child(&mut self, parent: usize, name: &str, hint: usize) -> usize {
         match self.fields[parent].children.get(hint) {
-            Some(&child) if *self.fields[child].name == *name => child,
-            _ => self.find_child(parent, name),
+            Some(&child) if self.fields[child].name_address == name.as_ptr().addr() => child,
+            _ => self.child_by_name(parent, name),
         }
+    }
+
+    /// Fields are found in the order that they were first seen, and few have many siblings.
+    fn child_by_name(&mut self, parent: usize, name: &str) -> usize {
+        let (address, first_few) =
+            (name.as_ptr().addr(), self.fields[parent].children.iter().take(8));
+        if let Some(child) = first_few.copied().find(|&it| self.fields[it].name_address == address)
+        {
+            return child;
+        }
+        let child = self.find_child(parent, name);
+        if child != parent {
+            self.fields[child].name_address = address;
+        }
+        child
     }
 
     fn find_child(&mut self, parent: usize, name: &str) -> usize {
@@ -154,7 +173,13 @@ impl Digester {
         }
         self.by_name.insert(key, child);
         self.fields[parent].children.push(child);
-        self.fields.push(Field { parent, name: name.into(), depth, children: Vec::new() });
+        self.fields.push(Field {
+            parent,
+            name: name.into(),
+            name_hash: mix_name(0, name),
+            depth,
+            ..Field::default()
+        });
         self.sums.push(0);
         child
     }
@@ -186,12 +211,13 @@ impl Sink for Digester {
     type Place = Place;
     /// A hash of the value, for when it is a map's key.
     type Written = u64;
-    type Wrapper = ();
+    /// The hash of a variant's name.
+    type Wrapper = u64;
     type Fields = Parts;
     type Items = Parts;
 
     /// An integer's width makes no difference, so that builds of two ages can be compared.
-    #[inline]
+    #[inline(always)]
     fn leaf(&mut self, at: Place, leaf: Leaf<'_>) -> Sunk<u64> {
         let wide =
             |number: i128| (number as u64) ^ mix(0, ((number >> 64) ^ (number >> 127)) as u64);
@@ -221,34 +247,32 @@ impl Sink for Digester {
         Ok(self.add(at, value))
     }
 
+    #[inline]
     fn none(&mut self, at: Place) -> Sunk<u64> {
         Ok(self.add(at, mix(0, Kind::Option as u64)))
     }
 
-    fn wrap(&mut self, at: Place, variant: Option<VariantName<'_>>) -> Sunk<((), Place)> {
+    #[inline]
+    fn wrap(&mut self, at: Place, variant: Option<VariantName<'_>>) -> Sunk<(u64, Place)> {
         let Some((index, name)) = variant else {
-            return Ok(((), Place { field: at.field, row: mix(at.row, 3), is_name: false }));
+            return Ok((0, Place { field: at.field, row: mix(at.row, 3), is_name: false }));
         };
-        self.add(at, mix_name(0, name));
-        Ok((
-            (),
-            Place {
-                field: self.child(at.field, name, index as usize),
-                row: at.row,
-                is_name: false,
-            },
-        ))
+        let field = self.child(at.field, name, index as usize);
+        let name = if field == at.field { mix_name(0, name) } else { self.fields[field].name_hash };
+        Ok((self.add(at, name), Place { field, row: at.row, is_name: false }))
     }
 
-    fn end_wrap(&mut self, (): (), variant: Option<VariantName<'_>>, inner: u64) -> u64 {
-        mix_name(inner, variant.map_or("", |(_, name)| name))
+    #[inline]
+    fn end_wrap(&mut self, name: u64, _: Option<VariantName<'_>>, inner: u64) -> u64 {
+        mix(mix(name, 7), inner)
     }
 
+    #[inline]
     fn fields(&mut self, at: Place, kind: Kind) -> Sunk<Parts> {
         Ok(Parts { at, kind, count: 0, rows: at.field, contents: 0 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn field(&mut self, fields: &mut Parts, name: &str) -> Sunk<Place> {
         let (Place { field, row, .. }, is_name) = (fields.at, false);
         Ok(match fields.kind {

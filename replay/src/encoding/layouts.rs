@@ -228,6 +228,7 @@ fn garbled() -> ValueError {
 }
 
 impl<'a> Reader<'a> {
+    #[inline]
     fn take<const N: usize>(&mut self) -> Sunk<[u8; N]> {
         let bytes;
         (bytes, self.rest) = self.rest.split_first_chunk().ok_or_else(garbled)?;
@@ -244,50 +245,15 @@ impl<'a> Reader<'a> {
         Ok(&self.layouts.all[index.ok_or_else(garbled)?])
     }
 
+    /// Most values are leaves, and take no call.
+    #[inline(always)]
     fn write<S: Sink>(
         &mut self,
         layout: &'a Layout,
         sink: &mut S,
         at: S::Place,
     ) -> Sunk<S::Written> {
-        let all = &self.layouts.all;
         let leaf = match layout {
-            Layout::Compound(kind, parts) => {
-                let mut fields = sink.fields(at, *kind)?;
-                for (name, part) in parts {
-                    let at = sink.field(&mut fields, name)?;
-                    let field = self.write(&all[*part], sink, at)?;
-                    sink.end_field(&mut fields, name, field);
-                }
-                return Ok(sink.end_fields(fields));
-            }
-            Layout::Simple(Kind::Option) if self.rest.first() == Some(&0) => {
-                return self.take::<1>().and_then(|_| sink.none(at));
-            }
-            Layout::Simple(Kind::Option | Kind::Enum) => {
-                let (variant, inner) = match self.layout()? {
-                    Layout::Variant(index, name, payload) => {
-                        (Some((*index, &**name)), &all[*payload])
-                    }
-                    inner => (None, inner),
-                };
-                let (wrapper, at) = sink.wrap(at, variant)?;
-                let inner = self.write(inner, sink, at)?;
-                return Ok(sink.end_wrap(wrapper, variant, inner));
-            }
-            Layout::Simple(kind @ (Kind::List | Kind::Map)) => {
-                return self.write_items(*kind, sink, at);
-            }
-            Layout::Simple(kind @ (Kind::HashSet | Kind::HashMap | Kind::Flattened)) => {
-                let sum = u64::from_le_bytes(self.take()?);
-                let after = std::mem::replace(
-                    &mut self.rest,
-                    self.unordered.get(&sum).ok_or_else(garbled)?,
-                );
-                let written = self.write_items(*kind, sink, at);
-                self.rest = after;
-                return written;
-            }
             Layout::Simple(Kind::Unit) => Leaf::Unit,
             Layout::Simple(Kind::Bool) => Leaf::Bool(self.take()? != [0]),
             Layout::Simple(Kind::U8) => Leaf::U8(u8::from_le_bytes(self.take()?)),
@@ -309,11 +275,55 @@ impl<'a> Reader<'a> {
                 Leaf::Text(std::str::from_utf8(self.slice()?).map_err(|_| garbled())?)
             }
             Layout::Simple(Kind::Bytes) => Leaf::Bytes(self.slice()?),
-            Layout::Simple(Kind::Tuple | Kind::Struct) | Layout::Variant(..) => {
-                return Err(garbled());
+            Layout::Simple(Kind::Option) if self.rest.first() == Some(&0) => {
+                return self.take::<1>().and_then(|_| sink.none(at));
             }
+            _ => return self.write_parts(layout, sink, at),
         };
         sink.leaf(at, leaf)
+    }
+
+    fn write_parts<S: Sink>(
+        &mut self,
+        layout: &'a Layout,
+        sink: &mut S,
+        at: S::Place,
+    ) -> Sunk<S::Written> {
+        let all = &self.layouts.all;
+        match layout {
+            Layout::Compound(kind, parts) => {
+                let mut fields = sink.fields(at, *kind)?;
+                for (name, part) in parts {
+                    let at = sink.field(&mut fields, name)?;
+                    let field = self.write(&all[*part], sink, at)?;
+                    sink.end_field(&mut fields, name, field);
+                }
+                Ok(sink.end_fields(fields))
+            }
+            Layout::Simple(Kind::Option | Kind::Enum) => {
+                let (variant, inner) = match self.layout()? {
+                    Layout::Variant(index, name, payload) => {
+                        (Some((*index, &**name)), &all[*payload])
+                    }
+                    inner => (None, inner),
+                };
+                let (wrapper, at) = sink.wrap(at, variant)?;
+                let inner = self.write(inner, sink, at)?;
+                Ok(sink.end_wrap(wrapper, variant, inner))
+            }
+            Layout::Simple(kind @ (Kind::List | Kind::Map)) => self.write_items(*kind, sink, at),
+            Layout::Simple(kind @ (Kind::HashSet | Kind::HashMap | Kind::Flattened)) => {
+                let sum = u64::from_le_bytes(self.take()?);
+                let after = std::mem::replace(
+                    &mut self.rest,
+                    self.unordered.get(&sum).ok_or_else(garbled)?,
+                );
+                let written = self.write_items(*kind, sink, at);
+                self.rest = after;
+                written
+            }
+            Layout::Simple(_) | Layout::Variant(..) => Err(garbled()),
+        }
     }
 
     fn write_items<S: Sink>(&mut self, kind: Kind, sink: &mut S, at: S::Place) -> Sunk<S::Written> {

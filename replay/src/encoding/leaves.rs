@@ -10,6 +10,8 @@ use super::sink::{Kind, Leaf, Sink, Source, Sunk, VariantName, mix, mix_name};
 
 /// The head of a run of items with one layout: their count, and the layout.
 const RUN_HEAD_BYTES: usize = 8;
+/// The end of a buffer, which has room for any one number and is never part of a value.
+const SLACK_BYTES: usize = 16;
 /// Set in a run's count if another run follows.
 pub(super) const MORE_RUNS: u32 = 1 << 31;
 
@@ -67,7 +69,7 @@ impl Leaves {
             let layout = value.write_to(&mut writer, ())?;
             writer.put_layout(0, layout);
             (self.end, watcher) = (writer.end, writer.watcher);
-            if self.end <= self.room.len() {
+            if self.end + SLACK_BYTES <= self.room.len() {
                 return Ok((StateHash(XxHash3_64::oneshot(self.bytes())), watcher));
             }
             self.reserve(self.end);
@@ -76,8 +78,8 @@ impl Leaves {
 
     /// Makes room for about this many bytes, which saves a pass to measure them.
     pub(crate) fn reserve(&mut self, bytes: usize) {
-        if self.room.len() < bytes {
-            self.room = vec![0; bytes + bytes / 8 + 16];
+        if self.room.len() < bytes + SLACK_BYTES {
+            self.room = vec![0; bytes + bytes / 8 + SLACK_BYTES];
         }
     }
 
@@ -132,10 +134,9 @@ impl<W: Watcher> Writer<'_, W> {
 
     #[inline(always)]
     fn put_at<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {
-        // No buffer is near the end of the address space, and saying so spares a comparison.
-        let at = at & (usize::MAX >> 1);
-        if let Some(place) = self.room.get_mut(at..at + N) {
-            place.copy_from_slice(&bytes);
+        // What does not fit lands in the slack, which takes no branch.
+        if let Some(last) = self.room.len().checked_sub(SLACK_BYTES) {
+            self.room[at.min(last)..][..N].copy_from_slice(&bytes);
         }
     }
 
@@ -175,7 +176,8 @@ impl<W: Watcher> Writer<'_, W> {
 
     /// Puts a hash container's sum in the place of its entries.
     fn set_aside(&mut self, start: usize, sum: u64) {
-        let Some(runs) = self.room.get(start..self.end) else { return };
+        let fits = self.end + SLACK_BYTES <= self.room.len();
+        let Some(runs) = self.room.get(start..self.end).filter(|_| fits) else { return };
         if W::KEEPS_ENTRIES {
             self.unordered
                 .extend(sum.to_le_bytes().into_iter().chain((runs.len() as u32).to_le_bytes()));

@@ -151,7 +151,7 @@ impl Writer {
         let commands = std::mem::take(&mut self.open_commands);
         let ticks = TicksBlock {
             first_tick: self.closed_tick() + 1,
-            hashes: std::mem::take(&mut self.open_hashes),
+            hashes: self.open_hashes.drain(..).collect(),
             commands: Compressed::new(&commands)?,
             chain: self.chain.hash(),
         };

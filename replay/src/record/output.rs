@@ -12,7 +12,7 @@ pub(super) struct Output<W> {
     /// Taken when the recording is finished.
     pub(super) sink: Option<W>,
     pub(super) journal: Option<SharedJournal>,
-    /// Stays set if the sink panics, after which nobody knows how much it has taken.
+    /// Stays set if the sink fails or panics, after which nobody knows how much it has taken.
     is_writing: bool,
 }
 
@@ -38,15 +38,17 @@ impl<W: Write> Output<W> {
 
     /// Writes the writer's whole blocks, and what the journal has been told.
     pub(super) fn drain(&mut self, writer: &mut Writer) -> Result<()> {
-        let blocks = std::mem::take(&mut writer.out);
+        let (tick, blocks) = (writer.closed_tick(), &mut writer.out);
         match (&self.journal, &mut self.sink) {
             (Some(journal), _) if blocks.is_empty() => journal.with(Journal::flush),
-            (Some(journal), _) => journal.with(|it| it.add_blocks(blocks, writer.closed_tick())),
+            (Some(journal), _) => journal.with(|it| it.add_blocks(std::mem::take(blocks), tick)),
             (None, Some(sink)) if !blocks.is_empty() => {
                 if std::mem::replace(&mut self.is_writing, true) {
-                    return Err(io::Error::other("the sink panicked").into());
+                    return Err(io::Error::other("the sink has failed before").into());
                 }
-                sink.write_all(&blocks)?;
+                let written = sink.write_all(blocks);
+                blocks.clear();
+                written?;
                 sink.flush()?;
                 self.is_writing = false;
                 Ok(())

@@ -140,6 +140,9 @@ impl Peers {
             ours.sums.pop_front();
         }
         ours.sums.push_back(sum);
+        if self.peers.is_empty() {
+            return Vec::new();
+        }
         let peers = self.peers.iter_mut();
         let mismatches = peers.filter_map(|(name, peer)| {
             let theirs = peer.waiting.remove(&ours.tick)?;

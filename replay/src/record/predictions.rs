@@ -47,8 +47,14 @@ impl Predictions {
         self.tries.get(self.standing.checked_sub(1)?)
     }
 
+    #[inline]
     pub(super) fn roll_back_to(&mut self, count: u32) {
-        let kept = self.standing.min(count as usize);
+        if count < self.count() {
+            self.take_back(count as usize);
+        }
+    }
+
+    fn take_back(&mut self, kept: usize) {
         let mut detour = Detour::new();
         for taken_back in self.tries.range_mut(kept..self.standing) {
             detour.append(&mut taken_back.detour);

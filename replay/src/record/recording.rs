@@ -321,7 +321,7 @@ impl<W: Write> Recording<W> {
             }
             Ok(())
         });
-        written.and(self.save_mismatches(mismatches))
+        if mismatches.is_empty() { written } else { written.and(self.save_mismatches(mismatches)) }
     }
 
     /// The first such tick is evidence enough, and a faulty game may have one every frame.

@@ -172,8 +172,12 @@ impl Audit<'_> {
         let others = (0..=u8::from(is_own)).map(|seed| Guess::Other(lists.clone(), seed));
         let wrong =
             [Guess::Repeated].into_iter().chain(others).map(|it| (1, it)).filter(|_| has_wrong);
-        for (every, guess) in right.chain(wrong) {
-            if let Err(failure) = self.play(&Condition::Rewound(When::Every(every), guess))? {
+        let made_up =
+            right.chain(wrong).map(|(every, guess)| Condition::Rewound(When::Every(every), guess));
+        let detours = replay.detours_through(replay.last_tick())?;
+        let recorded = (!detours.is_empty()).then(|| Condition::AsRecorded(detours.into()));
+        for condition in made_up.chain(recorded) {
+            if let Err(failure) = self.play(&condition)? {
                 return Ok(Err(failure));
             }
         }

@@ -147,18 +147,19 @@ impl<'a> Reel<'a> {
     }
 
     pub(super) fn keep_state(&mut self, sampled: bool) -> Result<Option<Packed>> {
-        let played = self.playback.as_mut().map(|it| it.run.with(|live| live.state()));
+        let scheme = self.replay.hash_scheme();
+        let look = |live: &mut dyn Match| Ok((live.hash(scheme)?, live.state()?));
+        let played = self.playback.as_mut().map(|it| it.run.with(look));
         let played = played.and_then(|state| self.kept.note_failure(state));
         // Drawing comes between the player's check and here, and a faulty one changes the game.
-        let state =
-            match played.filter(|state| state.hash_as(self.replay.hash_scheme()) == self.hash) {
-                Some(state) => Some(state),
-                None => {
-                    let stored = self.replay.stored_state(self.tick)?;
-                    stored.as_ref().map(Packed::value).transpose()?;
-                    stored
-                }
-            };
+        let state = match played.filter(|(hash, _)| *hash == self.hash) {
+            Some((_, state)) => Some(state),
+            None => {
+                let stored = self.replay.stored_state(self.tick)?;
+                stored.as_ref().map(Packed::value).transpose()?;
+                stored
+            }
+        };
         if let Some(state) = &state {
             let entry = self.kept.entry(state);
             self.kept.states.push(self.tick, entry, sampled);

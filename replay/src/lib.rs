@@ -120,7 +120,7 @@ pub use {
     self::panics::Panic,
     self::scenario::Scenarios,
     self::simulation::{AnyGame, Kit, Worker, case_bytes, serve},
-    self::tools::fuzz::{CaseSize, Failure, Shrunk, shrink},
+    self::tools::fuzz::{CaseSize, Failure, Find, Found, Fuzzer, Shrunk, shrink},
     self::tools::{
         AgainstOptions, Investigation, Page, VerifyOptions, ViewOptions, audit, bisect,
         bisect_against, verify, view,

@@ -2,6 +2,7 @@
 
 use std::num::{NonZeroU16, NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
@@ -41,7 +42,7 @@ pub(super) enum Command {
     Bisect(Bisect),
     /// Find faults that will cause a desync later, on one machine
     Audit(Audit),
-    /// Search for broken invariants and desyncs, and save each find as a shrunk replay
+    /// Search for panics, hangs, desyncs and broken invariants, and save each find as a shrunk replay
     Fuzz(Fuzz),
     /// Write the smallest replay that still fails in the same way
     Shrink(Shrink),
@@ -57,6 +58,19 @@ pub(super) enum Command {
     Completions { shell: clap_complete::Shell },
     /// Serve `bisect --against` on standard input and output
     Worker,
+}
+
+impl Command {
+    /// How long a step may take, if the command is one that outlives a hang or a crash.
+    pub(super) fn step_timeout(&self) -> Option<Duration> {
+        match self {
+            Self::Verify(Verify { step_timeout, .. })
+            | Self::Audit(Audit { step_timeout, .. })
+            | Self::Fuzz(Fuzz { step_timeout, .. })
+            | Self::Shrink(Shrink { step_timeout, .. }) => step_timeout.get(),
+            _ => None,
+        }
+    }
 }
 
 const EXAMPLES: [(&str, &[&str]); 15] = [
@@ -76,7 +90,14 @@ const EXAMPLES: [(&str, &[&str]); 15] = [
         &["bisect alice.replay bob.replay", "bisect a.replay --against 'ssh arm-box ./game'"],
     ),
     ("audit", &["audit a.replay"]),
-    ("fuzz", &["fuzz --seconds 60", "fuzz --seed 7 --cases 100000 --shard 2/4"]),
+    (
+        "fuzz",
+        &[
+            "fuzz --from replays/ --seconds 60",
+            "fuzz --seed 7 --cases 100000 --shard 2/4 --corpus corpus/",
+            "fuzz --against ./old-build",
+        ],
+    ),
     ("shrink", &["shrink crash.replay -o small.replay"]),
     ("update", &["update replays/ --current-content"]),
     ("balance", &["balance match.toml --seeds 100"]),
@@ -122,6 +143,19 @@ pub(super) struct Ignore {
 }
 
 #[derive(clap::Args)]
+pub(super) struct StepTimeout {
+    /// Call a step hung after this long; 0 plays in one unguarded process, as a debugger needs
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    step_timeout: Duration,
+}
+
+impl StepTimeout {
+    pub(super) fn get(&self) -> Option<Duration> {
+        Some(self.step_timeout).filter(|timeout| !timeout.is_zero())
+    }
+}
+
+#[derive(clap::Args)]
 pub(super) struct Record {
     /// A TOML file, or the name of a built-in scenario
     pub(super) scenario: PathBuf,
@@ -161,6 +195,8 @@ pub(super) struct Verify {
     pub(super) current_content: bool,
     #[command(flatten)]
     pub(super) ignore: Ignore,
+    #[command(flatten)]
+    pub(super) step_timeout: StepTimeout,
     /// Exit as `git bisect run` expects: 0 good, 1 bad, 125 cannot tell
     #[arg(long)]
     pub(super) git_bisect: bool,
@@ -224,14 +260,28 @@ pub(super) struct Audit {
     /// A replay that this build plays in sync
     pub(super) file: PathBuf,
     #[command(flatten)]
+    pub(super) step_timeout: StepTimeout,
+    #[command(flatten)]
     pub(super) ignore: Ignore,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Fuzz {
-    /// The game to fuzz [default: each that has a generator]
+    /// The game to fuzz [default: each that has a generator, or with --from, recordings]
     #[arg(long, value_name = "G")]
     pub(super) game: Option<String>,
+    /// Start from these replays, and from the *.replay files in these folders
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    pub(super) from: Vec<PathBuf>,
+    /// Resume from the replays in this folder, and add those that reach something new
+    #[arg(long, value_name = "DIR")]
+    pub(super) corpus: Option<PathBuf>,
+    /// Also play each match on another build, which the shell runs as `COMMAND worker`
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) against: Option<String>,
+    /// Make no match with the game's generator
+    #[arg(long)]
+    pub(super) no_generator: bool,
     /// Repeat an earlier run [default: a new seed, which is printed]
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
@@ -248,17 +298,21 @@ pub(super) struct Fuzz {
     #[arg(long)]
     pub(super) keep_going: bool,
     /// Try the one match that these bytes make, such as a cargo-fuzz crash file
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "cases", "seconds", "shard"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "cases", "seconds", "shard", "from", "corpus", "against", "no_generator"])]
     pub(super) from_bytes: Option<PathBuf>,
     /// The folder for finds
     #[arg(long, short, value_name = "DIR", default_value = "fuzz-finds")]
     pub(super) output: PathBuf,
+    #[command(flatten)]
+    pub(super) step_timeout: StepTimeout,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Shrink {
-    /// A replay that breaks an invariant or panics
+    /// A replay that breaks an invariant, panics, desyncs, hangs or crashes
     pub(super) file: PathBuf,
+    #[command(flatten)]
+    pub(super) step_timeout: StepTimeout,
     #[command(flatten)]
     pub(super) output: OutputFile,
 }
@@ -315,6 +369,12 @@ pub(super) struct Scenarios {
 fn label(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.to_owned(), value.to_owned()))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const A_YEAR: f64 = 365.0 * 86_400.0;
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=A_YEAR).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("write it as seconds, such as 30 or 0.5")
 }
 
 fn shard(text: &str) -> Result<(u64, u64), &'static str> {

@@ -6,11 +6,13 @@ use std::time::Duration;
 use super::console::Console;
 use super::files::open_replay;
 use super::problem::{About, CliResult, Problem};
+use super::supervised::verdict;
 use super::{Cli, args, investigation};
 use crate::diagnosis::report::Report;
 use crate::error::Error;
 use crate::simulation::Worker;
 use crate::tools::Investigation;
+use crate::tools::fuzz::supervision::Job;
 
 pub(super) fn bisect(cli: &Cli, console: &mut Console, args: &args::Bisect) -> CliResult {
     let file = args.file.as_path();
@@ -40,7 +42,9 @@ fn against(cli: &Cli, command: &str, args: &args::Bisect) -> CliResult<Report> {
 
 pub(super) fn audit(cli: &Cli, console: &mut Console, args: &args::Audit) -> CliResult {
     let replay = open_replay(&args.file)?;
-    let report = investigation(&args.ignore).audit(cli.game_of(&replay, &args.file)?, &replay);
+    let game = cli.game_of(&replay, &args.file)?;
+    let audit = || investigation(&args.ignore).audit(game, &replay);
+    let report = verdict(cli.supervision(), Job::new(&["audit"], 0), audit);
     print(console, report.about(&args.file), &[&args.file])
 }
 

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::problem::{CliResult, Problem};
 use crate::diagnosis::report::{Report, Tone, Verdict, printable};
@@ -18,7 +18,7 @@ use crate::diagnosis::report::{Report, Tone, Verdict, printable};
 pub(super) const GIT_SKIP: u8 = 125;
 
 /// How a command went. Of several files' results, the greatest stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Exit {
     Fine,
     CutShort,
@@ -204,6 +204,12 @@ pub(super) fn progress_bar(length: u64, label: &str) -> ProgressBar {
         .expect("the template is valid");
     let bar = ProgressBar::new(length).with_style(style).with_prefix(printable(label));
     bar.with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Like [`progress_bar`], for work whose end is not known.
+pub(super) fn spinner(label: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {spinner} {elapsed} {wide_msg}");
+    progress_bar(0, label).with_style(style.expect("the template is valid"))
 }
 
 /// Such as `1 tick` or `2 ticks`.

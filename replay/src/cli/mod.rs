@@ -5,6 +5,7 @@ mod balance;
 mod compare;
 mod console;
 mod files;
+mod finds;
 mod fuzz;
 mod inspect;
 mod interrupts;
@@ -13,10 +14,14 @@ mod output;
 mod problem;
 mod record;
 mod scenarios;
+mod shrink;
+mod supervised;
+mod supervisor;
 mod update;
 mod verify;
 mod view;
 
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -25,9 +30,11 @@ use clap::{CommandFactory, FromArgMatches};
 use self::args::{Args, Command};
 use self::console::{Console, Exit, GIT_SKIP};
 use self::problem::{CliResult, Problem};
+use self::supervised::Supervised;
 use crate::file::Replay;
 use crate::simulation::{AnyGame, Worker, serve, take_stdout};
 use crate::tools::Investigation;
+use crate::tools::fuzz::supervision::{Supervision, Unsupervised};
 
 /// A program with every command, for the games that it is given.
 ///
@@ -38,6 +45,7 @@ pub struct Cli {
     games: Vec<Box<dyn AnyGame>>,
     /// Names and texts.
     stock: Vec<(&'static str, &'static str)>,
+    supervised: Option<Supervised>,
 }
 
 impl Cli {
@@ -60,7 +68,11 @@ impl Cli {
 
     /// Runs the command in the process's arguments. From this call on, whatever else the process
     /// prints to standard output goes to standard error, so that games cannot spoil the results.
-    pub fn run(self) -> ExitCode {
+    ///
+    /// `verify`, `audit`, `fuzz` and `shrink` start the program again with the same arguments and
+    /// play there, so that they outlive a hang or a crash. What `main` does before this call is
+    /// thus done twice.
+    pub fn run(mut self) -> ExitCode {
         let started_as = std::env::args_os().next().unwrap_or_default();
         let name = Path::new(&started_as).file_stem().unwrap_or("reenact".as_ref());
         let name = name.to_string_lossy().into_owned();
@@ -74,6 +86,18 @@ impl Cli {
             Err(error) if error.print().is_ok() && !error.use_stderr() => return ExitCode::SUCCESS,
             Err(_) => return could_not_run,
         };
+        if let Some(timeout) = args.command.step_timeout() {
+            let supervised = match Supervised::new(timeout) {
+                Some(supervised) => supervised,
+                None => match supervisor::supervise(could_not_run) {
+                    Ok(code) => return code,
+                    Err(error) => Err(error),
+                },
+            };
+            let warn =
+                |error: &_| eprintln!("warning: a hang or a crash will not be caught: {error}");
+            self.supervised = supervised.inspect_err(warn).ok();
+        }
         // A game may count on the stack of a main thread. Building fails only if the host program
         // made the pool first, and then its choice stands.
         let threads = args.jobs.map_or(0, |jobs| jobs.get().into());
@@ -106,7 +130,7 @@ impl Cli {
             Command::Bisect(args) => compare::bisect(&self, &mut console, &args),
             Command::Audit(args) => compare::audit(&self, &mut console, &args),
             Command::Fuzz(args) => fuzz::run(&self, &mut console, &args),
-            Command::Shrink(args) => fuzz::shrink(&self, &mut console, &args),
+            Command::Shrink(args) => shrink::run(&self, &mut console, &args),
             Command::Update(args) => update::run(&self, &mut console, &args),
             Command::Balance(args) => balance::run(&self, &mut console, &args),
             Command::View(args) => view::run(&self, &mut console, &args),
@@ -120,6 +144,10 @@ impl Cli {
             Command::Worker => unreachable!("it has been served"),
         };
         console.finish(done)
+    }
+
+    fn supervision(&self) -> &dyn Supervision {
+        self.supervised.as_ref().map_or(&Unsupervised, |supervised| supervised)
     }
 
     fn games(&self) -> Vec<&dyn AnyGame> {
@@ -144,6 +172,11 @@ impl Cli {
             ))
         })
     }
+}
+
+/// What `--jobs` says, or the number of cores.
+fn jobs() -> NonZeroUsize {
+    NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN)
 }
 
 /// The experiments may start this program again.

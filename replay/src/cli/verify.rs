@@ -1,17 +1,19 @@
 //! `verify`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
-
-use rayon::prelude::*;
 
 use super::console::{Console, Exit, progress_bar};
 use super::files::{find_replays, open_replay};
 use super::output::{Content, Output};
 use super::problem::{About, CliResult, Problem};
-use super::{Cli, args, investigation, junit};
+use super::supervised::{Supervised, verdict};
+use super::{Cli, args, investigation, jobs, junit};
 use crate::diagnosis::report::{Report, Verdict};
 use crate::tools::VerifyOptions;
+use crate::tools::fuzz::supervision::Job;
+use crate::tools::fuzz::threads::map_in_order;
 
 pub(super) struct Verified {
     pub(super) path: PathBuf,
@@ -33,19 +35,29 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> CliR
 
     let (investigation, bar) =
         (investigation(&args.ignore), progress_bar(files.len() as u64, "verify"));
-    let check = |file: CliResult<PathBuf>| {
+    let check = |(): &mut (), (index, file): &(u64, Mutex<Option<CliResult<PathBuf>>>)| {
         let began = Instant::now();
+        let file = file.lock().ok().and_then(|mut it| it.take()).expect("a file is checked once");
         let path = file
             .as_ref()
             .map_or_else(|it| it.file.clone().unwrap_or_default().into(), Clone::clone);
         let result = file.and_then(|path| {
             let replay = open_replay(&path)?;
-            investigation.verify(cli.game_of(&replay, &path)?, &replay, options).about(&path)
+            let game = cli.game_of(&replay, &path)?;
+            let verify = || investigation.verify(game, &replay, options);
+            verdict(cli.supervision(), Job::new(&["verify"], *index), verify).about(&path)
         });
         bar.inc(1);
         Verified { path, result: result.or_else(Problem::into_report), time: began.elapsed() }
     };
-    let results: Vec<Verified> = files.into_par_iter().with_max_len(1).map(check).collect();
+    // After a hang or a crash, the files that are known to be safe come last, so that they are
+    // played again once and not once for each bad file.
+    let first = cli.supervised.as_ref().and_then(Supervised::first_interrupted).unwrap_or(0);
+    let first = (first as usize).min(files.len());
+    let mut files: Vec<_> = (0..).zip(files.into_iter().map(|it| Mutex::new(Some(it)))).collect();
+    files.rotate_left(first);
+    let mut results = map_in_order(&files, jobs(), || (), check);
+    results.rotate_right(first);
     bar.finish_and_clear();
 
     let (mut worst, mut in_sync) = (Exit::Fine, 0);

@@ -8,7 +8,8 @@ use arbitrary::Unstructured;
 use crate::encoding::{Packed, Value};
 use crate::game::{Game, Plan};
 
-/// A game that can make up matches. `fuzz`, proptest and cargo-fuzz all draw from it.
+/// A game that can make up matches. proptest and cargo-fuzz need it, and `fuzz` gets new setups
+/// from it.
 pub trait Generate: Game {
     /// Makes a match from raw bytes. The setup must be one that [`Game::new`] accepts, whatever
     /// the bytes, even none; the commands should be legal and illegal alike.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::game::Game;
 
-/// A game that can check itself. `fuzz`, `shrink` and `verify --invariants` need it.
+/// A game that can check itself. `verify --invariants` needs it, and `fuzz` and `shrink` use it.
 pub trait Invariants: Game {
     /// Every invariant's name, with the situations that put it to the test.
     const INVARIANTS: &'static [Invariant];
@@ -132,7 +132,7 @@ impl Findings {
     }
 
     /// Every situation that was reached.
-    pub fn situations(&self) -> impl Iterator<Item = &'static str> {
+    pub fn situations(&self) -> impl ExactSizeIterator<Item = &'static str> {
         self.reached.keys().copied()
     }
 

@@ -5,14 +5,19 @@
 //! in another language. Values cross the interface as [`Packed`] bytes with their shape.
 
 mod features;
+mod fuzzable;
 mod kit;
+pub(crate) mod outline;
+pub(crate) mod pulse;
 mod run;
 mod stdout;
 mod worker;
 
 pub use self::features::{AnyCase, AnyGenerator, AnyPlan, AnyScenario, AnyScenarios, case_bytes};
 pub(crate) use self::features::{require_generator, require_invariants, require_scenarios};
+pub use self::fuzzable::{Choices, FuzzedGame, FuzzedMatch, Goal};
 pub use self::kit::Kit;
+pub use self::outline::{Form, Node};
 pub(crate) use self::run::{Run, guard};
 #[cfg(feature = "cli")]
 pub(crate) use self::stdout::take_stdout;
@@ -78,6 +83,11 @@ pub trait AnyGame: Send + Sync {
 
     /// What reads its scenario files.
     fn scenarios(&self) -> Option<&dyn AnyScenarios> {
+        None
+    }
+
+    /// What lets the fuzzer change commands and make new ones.
+    fn for_fuzzer(&self) -> Option<&dyn FuzzedGame> {
         None
     }
 
@@ -227,6 +237,11 @@ pub trait Match {
     fn drive(&mut self, tick: u32) -> Result<Option<Packed>> {
         let _ = tick;
         Ok(None)
+    }
+
+    /// What the fuzzer learns from, beyond states and invariants.
+    fn for_fuzzer(&mut self) -> Option<&mut dyn FuzzedMatch> {
+        None
     }
 
     /// How many ticks the match would like to be [told of](Match::expect) now.

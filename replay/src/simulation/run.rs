@@ -1,15 +1,17 @@
 //! A match in the hands of a tool: it knows its tick, and its panics are errors.
 
+use super::pulse::{Call, during};
 use super::{AnyGame, AnyPlan, Match, StageWatcher, Start};
 use crate::encoding::Packed;
 use crate::error::{Error, Result};
 use crate::file::Replay;
-use crate::panics::catch;
+use crate::panics::{Panic, catch};
 
 pub(crate) struct Run<'a> {
     /// Taken when it is dropped.
     live: Option<Box<dyn Match + 'a>>,
     tick: u32,
+    fatal_tick: Option<u32>,
 }
 
 impl<'a> Run<'a> {
@@ -35,11 +37,16 @@ impl<'a> Run<'a> {
     }
 
     fn new(tick: u32, start: impl FnOnce() -> Result<Box<dyn Match + 'a>>) -> Result<Self> {
-        Ok(Self { live: Some(guard(tick, start)?), tick })
+        Ok(Self { live: Some(guard(tick, start)?), tick, fatal_tick: None })
     }
 
     pub(crate) fn tick(&self) -> u32 {
         self.tick
+    }
+
+    /// Makes the step of `tick`, which is known to hang or crash, fail as a panic does, unplayed.
+    pub(crate) fn stop_before(&mut self, tick: Option<u32>) {
+        self.fatal_tick = tick;
     }
 
     /// Calls the game. After [`Error::Panicked`] its state means nothing.
@@ -59,11 +66,21 @@ impl<'a> Run<'a> {
         stages: Option<StageWatcher<'_>>,
     ) -> Result<Option<u32>> {
         self.tick = self.tick.wrapping_add(1);
-        self.with(|live| live.step(commands, stages))
+        if self.fatal_tick == Some(self.tick) {
+            return Err(Error::Panicked { tick: self.tick, panic: Panic::default() });
+        }
+        let live = self.live.as_deref_mut().expect("only `drop` takes the match");
+        call(Call { tick: self.tick, is_step: true }, || live.step(commands, stages))
     }
 
     pub(crate) fn lookahead(&self) -> usize {
         self.live.as_ref().map_or(0, |live| live.lookahead())
+    }
+
+    /// Goes on from a state of `tick`, unless the game cannot restore.
+    pub(crate) fn load(&mut self, tick: u32, state: &Packed) -> Result<bool> {
+        self.tick = tick;
+        self.with(|live| live.for_fuzzer().map_or(Ok(false), |live| live.load(state)))
     }
 
     /// Goes back to the state of `tick`.
@@ -82,5 +99,10 @@ impl Drop for Run<'_> {
 
 /// Runs a game's code on behalf of `tick`.
 pub(crate) fn guard<T>(tick: u32, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch(work).unwrap_or_else(|panic| Err(Error::Panicked { tick, panic }))
+    call(Call { tick, is_step: false }, work)
+}
+
+fn call<T>(call: Call, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let caught = during(call, || catch(work));
+    caught.unwrap_or_else(|panic| Err(Error::Panicked { tick: call.tick, panic }))
 }

@@ -19,6 +19,7 @@ mod quirks;
 mod recorder;
 mod rollback;
 mod scenarios;
+mod search;
 mod serde_types;
 mod tally;
 mod verdicts;

@@ -51,7 +51,8 @@ impl Invariants for Raid {
     }
 
     fn check((): &mut (), tick: &Stepped<'_, Self>, findings: &mut Findings) {
-        if tick.commands.iter().any(|command| matches!(command, Command::Heal(_))) {
+        let heals = tick.commands.iter().any(|command| matches!(command, Command::Heal(_)));
+        if heals && !has_fault("unreachable-situation") {
             findings.reached(if has_fault("misspelt-situation") { "heald" } else { "healed" });
         }
         for unit in tick.game.units.iter().filter(|unit| unit.health > 100) {

@@ -137,6 +137,11 @@ impl<E: Edition> Game for Raid<E> {
         if has_fault("prints") {
             print!("{{\"tick\": {}}}\nhalf a line", self.tick);
         }
+        if has_fault("slow") {
+            // Tells a test that the game is being played.
+            let _ = std::fs::write("playing", "");
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
         self.obey(&commands);
         step.mark("orders", self);
         self.march(&commands);

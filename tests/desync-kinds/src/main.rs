@@ -17,6 +17,8 @@ fn main() -> ExitCode {
         run::<NewFields>(Kit::new())
     } else if has_fault("new-commands") {
         run::<NewCommands>(Kit::new())
+    } else if has_fault("bare-kit") {
+        run::<First>(Kit::new())
     } else {
         run::<First>(Kit::new().with_invariants().with_generator())
     }

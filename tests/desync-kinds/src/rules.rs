@@ -36,6 +36,7 @@ impl<E: Edition> Raid<E> {
                 Command::Recruit => self.recruit(),
                 Command::Think => self.think(),
                 Command::Pray => self.pray(),
+                Command::Freeze if !self.gate_open => freeze_behind_the_gate(),
                 _ => {}
             }
         }
@@ -160,4 +161,25 @@ impl<E: Edition> Raid<E> {
         let answered = has_fault("static-flag") && ANSWERED.swap(true, Ordering::Relaxed);
         self.gold = self.gold.wrapping_add(u64::from(!answered));
     }
+}
+
+/// No generator gives this command, so only a search that makes its own gets here.
+fn freeze_behind_the_gate() {
+    static HAS_FROZEN: AtomicBool = AtomicBool::new(false);
+    if has_fault("hang") {
+        std::thread::sleep(Duration::MAX);
+    } else if has_fault("abort")
+        || (has_fault("abort-once") && std::fs::File::create_new("aborted").is_ok())
+    {
+        std::process::abort();
+    } else if has_fault("exit") {
+        std::process::exit(0);
+    } else if has_fault("stack-overflow") {
+        std::hint::black_box(descend(0));
+    }
+    assert!(!has_fault("panic-once") || HAS_FROZEN.swap(true, Ordering::Relaxed), "first frost");
+}
+
+fn descend(depth: u64) -> u64 {
+    if depth == u64::MAX { 0 } else { std::hint::black_box(descend(depth + 1)) + 1 }
 }

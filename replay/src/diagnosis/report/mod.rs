@@ -49,6 +49,10 @@ pub enum Verdict {
     InvariantBroken,
     /// Every state agrees, and the results of the match do not.
     OutcomeDiffers,
+    /// A step did not return in time.
+    Hung,
+    /// A step ended the process: an abort, a stack overflow or a signal.
+    Crashed,
 }
 
 impl fmt::Display for Verdict {

@@ -13,17 +13,17 @@ use crate::file::read_commands;
 use crate::game::{
     Asset, Canvas, Driver, Findings, Game, Outcome, Step, Stepped, call_optional, restore_error,
 };
-use crate::simulation::{Match, Rewind, StageWatcher, StateCopy};
+use crate::simulation::{FuzzedMatch, Match, Rewind, StageWatcher, StateCopy};
 
 pub(super) struct Live<'a, G: Game> {
-    kit: &'a Kit<G>,
-    setup: Rc<G::Setup>,
-    game: G,
+    pub(super) kit: &'a Kit<G>,
+    pub(super) setup: Rc<G::Setup>,
+    pub(super) game: G,
     driver: Option<&'a RefCell<Driver<G>>>,
     checks: Option<Box<dyn Checks<G>>>,
     /// What the last step took and gave.
-    commands: Vec<G::Command>,
-    events: Vec<G::Event>,
+    pub(super) commands: Vec<G::Command>,
+    pub(super) events: Vec<G::Event>,
     stages: Vec<&'static str>,
     /// Whether `commands` are already those of the next step, fresh from the driver.
     is_driven: bool,
@@ -171,6 +171,10 @@ impl<G: Game> Match for Live<'_, G> {
         if let Some(drawing) = &self.kit.drawing {
             self.events.iter().for_each(|event| (drawing.event)(&self.game, event, canvas));
         }
+    }
+
+    fn for_fuzzer(&mut self) -> Option<&mut dyn FuzzedMatch> {
+        Some(self)
     }
 
     fn drive(&mut self, tick: u32) -> Result<Option<Packed>> {

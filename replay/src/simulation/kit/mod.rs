@@ -1,7 +1,9 @@
 //! A Rust game together with its optional features. This is where a game's types are erased.
 
 mod checks;
+mod fuzzable;
 mod live;
+mod outline;
 mod plans;
 
 use std::borrow::Borrow;
@@ -11,7 +13,9 @@ use self::checks::Checks;
 use self::live::Live;
 use self::plans::{GeneratorHooks, ScenarioHooks};
 use super::features::lacks_scenarios;
-use super::{AnyGame, AnyGenerator, AnyScenarios, Match, Start, StateCopy, Stored};
+use super::{
+    AnyGame, AnyGenerator, AnyScenarios, FuzzedGame, Goal, Match, Start, StateCopy, Stored,
+};
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
 use crate::game::{Canvas, Draw, Game, Generate, Invariant, Invariants, Pace};
@@ -24,6 +28,7 @@ pub struct Kit<G: Game> {
     scenarios: Option<ScenarioHooks<G>>,
     invariants: Option<(&'static [Invariant], StartChecks<G>)>,
     generator: Option<GeneratorHooks<G>>,
+    goals: Vec<(Goal, Quantity<G>)>,
     observers: Vec<Observer<G>>,
     copy_state: Option<CopyState<G>>,
     drawing: Option<Drawing<G>>,
@@ -31,6 +36,7 @@ pub struct Kit<G: Game> {
 
 type StartChecks<G> = fn(&<G as Game>::Setup, &G) -> Box<dyn Checks<G>>;
 type Observer<G> = fn(&G, &[<G as Game>::Event]);
+type Quantity<G> = fn(&G) -> i64;
 type CopyState<G> = fn(&G) -> Box<dyn StateCopy>;
 
 struct Drawing<G: Game> {
@@ -45,12 +51,14 @@ impl<G: Game> Default for Kit<G> {
 }
 
 impl<G: Game> Kit<G> {
-    /// A game with none of the optional features. It can verify, bisect and audit.
+    /// A game with none of the optional features. It can verify, bisect, audit, and fuzz from
+    /// recorded matches.
     pub fn new() -> Self {
         Self {
             scenarios: None,
             invariants: None,
             generator: None,
+            goals: Vec::new(),
             observers: Vec::new(),
             copy_state: None,
             drawing: None,
@@ -75,12 +83,24 @@ impl<G: Game> Kit<G> {
         self
     }
 
-    /// Adds `fuzz`, and lets `shrink` take items out of a setup.
+    /// Gives `fuzz` new matches to start from, and lets `shrink` take items out of a setup.
     pub fn with_generator(mut self) -> Self
     where
         G: Generate,
     {
         self.generator = Some(GeneratorHooks::new());
+        self
+    }
+
+    /// Has `fuzz` go on from the matches in which `quantity` is highest, such as a hoard of gold.
+    pub fn with_maximized(mut self, name: &'static str, quantity: fn(&G) -> i64) -> Self {
+        self.goals.push((Goal { name, is_upward: true }, quantity));
+        self
+    }
+
+    /// Has `fuzz` go on from the matches in which `quantity` is lowest, such as a boss's health.
+    pub fn with_minimized(mut self, name: &'static str, quantity: fn(&G) -> i64) -> Self {
+        self.goals.push((Goal { name, is_upward: false }, quantity));
         self
     }
 
@@ -163,6 +183,10 @@ impl<G: Game> AnyGame for Kit<G> {
 
     fn scenarios(&self) -> Option<&dyn AnyScenarios> {
         self.scenarios.is_some().then_some(self)
+    }
+
+    fn for_fuzzer(&self) -> Option<&dyn FuzzedGame> {
+        Some(self)
     }
 
     fn generator(&self) -> Option<&dyn AnyGenerator> {

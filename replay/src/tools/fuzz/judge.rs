@@ -1,56 +1,11 @@
 //! Plays one case and says whether, when and how it fails.
 
-use std::fmt;
-
+use super::failure::Failure;
 use crate::encoding::{HashScheme, Packed, Packer, StateHash};
 use crate::error::{Error, Result};
-use crate::game::{Case, Findings, Game, Violation};
-use crate::panics::Panic;
+use crate::game::{Case, Findings, Game};
 use crate::simulation::{AnyCase, AnyGame, AnyPlan, Kit, Run, Start, guard, require_generator};
 use crate::tools::recorded_run::drive;
-
-/// How a case fails, and at which tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Failure {
-    /// An invariant does not hold.
-    Broken(u32, Violation),
-    /// The game, or a check, panics.
-    Panicked(u32, Panic),
-    /// Played again, restoring at every tick, the match goes another way.
-    Desynced(u32),
-}
-
-impl Failure {
-    /// The tick.
-    pub fn tick(&self) -> u32 {
-        let (Self::Broken(tick, _) | Self::Panicked(tick, _) | Self::Desynced(tick)) = self;
-        *tick
-    }
-
-    /// Whether it is the same invariant, a panic at the same place, or also a desync.
-    pub fn is_like(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Broken(_, a), Self::Broken(_, b)) => a.invariant == b.invariant,
-            (Self::Panicked(_, a), Self::Panicked(_, b)) => a.location == b.location,
-            (Self::Desynced(_), Self::Desynced(_)) => true,
-            _ => false,
-        }
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Broken(tick, Violation { invariant, message, .. }) => {
-                write!(f, "`{invariant}` breaks at tick {tick}: {message}")
-            }
-            Self::Panicked(tick, panic) => write!(f, "the game panics at tick {tick}: {panic}"),
-            Self::Desynced(tick) => {
-                write!(f, "a second play, with restores, differs at tick {tick}")
-            }
-        }
-    }
-}
 
 /// What came of one case.
 #[derive(Default)]
@@ -64,6 +19,7 @@ pub(super) struct Fuzzed {
 }
 
 /// How cases are played.
+#[derive(Clone)]
 pub(super) struct Judge<'a> {
     pub(super) game: &'a dyn AnyGame,
     /// The tick that cases start at, with its saved state unless they start from their setup.
@@ -106,13 +62,16 @@ impl<'a> Judge<'a> {
 
     /// Generates a match and plays it, unless the bytes make none.
     pub(super) fn try_bytes(&self, bytes: &[u8]) -> Result<Option<Generated<'a>>> {
-        let blame_generator = |error: Error| match error {
-            Error::Panicked { panic, .. } => {
-                let cause = format!("its generator panics: {panic}");
-                Error::Unfuzzable { game: self.game.name().to_owned(), cause }
-            }
-            other => other,
-        };
+        self.try_bytes_until(bytes, None)
+    }
+
+    /// Like [`Judge::try_bytes`], for a match whose tick `fatal` must not be played.
+    pub(super) fn try_bytes_until(
+        &self,
+        bytes: &[u8],
+        fatal: Option<u32>,
+    ) -> Result<Option<Generated<'a>>> {
+        let blame_generator = |error| blame_generator(self.game, error);
         let generator = require_generator(self.game)?;
         let Some(plan) = guard(0, || Ok(generator.generate(bytes))).map_err(blame_generator)?
         else {
@@ -120,6 +79,7 @@ impl<'a> Judge<'a> {
         };
         let mut commands = Vec::new();
         let (mut fuzzed, hashes) = self.play(Run::of_plan(&*plan), plan.ticks(), &mut |run| {
+            run.stop_before(fatal);
             let given = drive(run).map_err(blame_generator)?;
             commands.extend(given.clone().map(|list| (run.tick() + 1, list)));
             Ok(given)
@@ -172,7 +132,6 @@ impl<'a> Judge<'a> {
         Ok((fuzzed, hashes))
     }
 
-    /// Plays unobserved, restoring after every tick if the game can, and compares the hashes.
     fn play_again<'r>(
         &self,
         start: impl FnOnce() -> Result<Run<'r>>,
@@ -180,34 +139,50 @@ impl<'a> Judge<'a> {
         hashes: &[StateHash],
         fuzzed: &mut Fuzzed,
     ) -> Result<()> {
-        if !self.desyncs || fuzzed.failure.is_some() {
-            return Ok(());
-        }
-        let (mut tick, mut can_restore) = (self.start.0, true);
-        let agrees = start().and_then(|mut run| {
-            for hash in hashes {
-                let commands = feed(&mut run)?;
-                tick += 1;
-                run.step(commands.as_ref(), None)?;
-                if can_restore {
-                    can_restore =
-                        run.with(|live| live.state().and_then(|saved| live.restore(&saved)))?;
-                }
-                if run.with(|live| live.hash(HashScheme::CURRENT))? != *hash {
-                    return Ok(false);
-                }
-            }
-            Ok(true)
-        });
-        match agrees {
-            Ok(true) => {}
-            Ok(false) | Err(Error::Panicked { .. } | Error::Refused { .. }) => {
-                fuzzed.failure = Some(Failure::Desynced(tick));
-            }
-            Err(error) => return Err(error),
+        if self.desyncs && fuzzed.failure.is_none() {
+            fuzzed.failure =
+                first_stray(start(), self.start.0, feed, hashes)?.map(Failure::Desynced);
         }
         Ok(())
     }
+}
+
+/// Plays on from `tick` unobserved, restoring after every step if the game can, and gives the
+/// first tick that does not have its hash.
+pub(super) fn first_stray(
+    run: Result<Run<'_>>,
+    mut tick: u32,
+    feed: Feed<'_>,
+    hashes: &[StateHash],
+) -> Result<Option<u32>> {
+    let mut can_restore = true;
+    let agrees = run.and_then(|mut run| {
+        for hash in hashes {
+            let commands = feed(&mut run)?;
+            tick += 1;
+            run.step(commands.as_ref(), None)?;
+            if can_restore {
+                can_restore =
+                    run.with(|live| live.state().and_then(|saved| live.restore(&saved)))?;
+            }
+            if run.with(|live| live.hash(HashScheme::CURRENT))? != *hash {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    });
+    match agrees {
+        Ok(true) => Ok(None),
+        Ok(false) | Err(Error::Panicked { .. } | Error::Refused { .. }) => Ok(Some(tick)),
+        Err(error) => Err(error),
+    }
+}
+
+/// A panic in the generator or its driver is no find, as no replay could show it.
+pub(super) fn blame_generator(game: &dyn AnyGame, error: Error) -> Error {
+    let Error::Panicked { panic, .. } = error else { return error };
+    let cause = format!("its generator panics: {panic}");
+    Error::Unfuzzable { game: game.name().to_owned(), cause }
 }
 
 /// A generated match that has been played.

@@ -1,161 +1,287 @@
-//! Plays generated matches on every core, and shrinks each distinct failure.
+//! Runs the cases of a search, in rounds.
+//!
+//! A round's cases are chosen from what the rounds before it have learnt, played on every core, and
+//! learnt from in their order. So the result does not depend on the number of cores.
 
-use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
-use super::judge::{Failure, Judge};
-use super::shrink::{Shrunk, shrink_case};
+use super::chance::Chance;
+use super::explorer::{Explored, Explorer, Outset};
+use super::failure::{Failure, Symptom};
+use super::features::Class;
+use super::fuzzer::{Found, Fuzzer, Status};
+use super::history::{Branch, Opening, Origin, Spot, write_out};
+use super::judge::Judge;
+use super::openings::{Openings, Recording};
+use super::progress::Progress;
+use super::supervision::{Fatality, Job};
+use super::threads::map_in_order;
+use crate::encoding::Packer;
 use crate::error::{Error, Result};
-use crate::game::Findings;
-use crate::record::RecordOptions;
-use crate::scenario::unknown_name;
-use crate::simulation::{AnyGame, case_bytes};
 
-/// The default, and the least that must reach every situation.
-pub(crate) const FULL_RUN_CASES: u64 = 2000;
-/// A run stops only between batches, so what it finds does not depend on the number of cores.
+/// After a find, a run plays on to a multiple of this, as related failures often follow it.
 const BATCH_CASES: u64 = 500;
-/// Playing again with restores costs several plain plays, so only some cases get it.
-const DESYNC_EVERY: u64 = 11;
+/// Small rounds learn sooner, and large ones keep more cores busy.
+const ROUND_CASES: [u64; 2] = [20, 125];
+/// Progress is saved for a restart when this many times the time of the last save has passed.
+const SAVE_SPACING: u32 = 40;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Budget {
-    /// Of all shards together.
-    Cases(u64),
-    Time(Duration),
+pub(super) struct Search<'a> {
+    pub(super) fuzzer: &'a Fuzzer<'a>,
+    pub(super) openings: Openings<'a>,
+    /// For each of the openings' recordings, its index among the fuzzer's replays.
+    replay_indices: Vec<usize>,
+    pub(super) progress: Progress,
+    state_bytes: AtomicUsize,
+    began: Instant,
+    next_save: Duration,
 }
 
-pub(crate) struct Search<'a> {
-    pub(crate) game: &'a dyn AnyGame,
-    pub(crate) seed: u64,
-    pub(crate) budget: Budget,
-    /// Takes every Nth case, starting with the Kth.
-    pub(crate) shard: (u64, u64),
-    pub(crate) keep_going: bool,
+struct Turn {
+    job: Job,
+    outset: Outset,
 }
 
-pub(crate) struct Found {
-    pub(crate) cases: u64,
-    pub(crate) ticks: u64,
-    /// For each invariant, how often each of its situations was reached.
-    pub(crate) tested: BTreeMap<&'static str, BTreeMap<&'static str, u64>>,
-    pub(crate) never_tested: Vec<&'static str>,
-    /// Each with the number of its case.
-    pub(crate) finds: Vec<(u64, Shrunk)>,
+impl Turn {
+    fn recording(&self) -> Option<usize> {
+        if let Outset::New(Origin::Recorded(index)) = self.outset { Some(index) } else { None }
+    }
 }
 
-impl Search<'_> {
-    /// Tells `progress` the share of the budget that is spent, and how things stand.
-    pub(crate) fn run(&self, progress: &dyn Fn(f64, &str)) -> Result<Found> {
-        let ((shard, shards), began) = (self.shard, Instant::now());
-        let (own_cases, time) = match self.budget {
-            Budget::Cases(all) => (all.saturating_sub(shard - 1).div_ceil(shards), Duration::MAX),
-            Budget::Time(time) => (u64::MAX / shards, time),
-        };
-        let (mut cases, mut ticks, mut findings) = (0, 0, Findings::default());
-        let mut failures: Vec<(u64, Failure)> = Vec::new();
-        let mut next = 0;
-        while next < own_cases && began.elapsed() < time && (failures.is_empty() || self.keep_going)
-        {
-            let indices: Vec<u64> = (next..own_cases.min(next + BATCH_CASES))
-                .map(|own| own * shards + shard - 1)
-                .collect();
-            next += indices.len() as u64;
-            let batch =
-                indices.into_par_iter().with_max_len(4).filter(|_| began.elapsed() < time).map(
-                    |index| {
-                        let judge = Judge::new(self.game, index % DESYNC_EVERY == 0);
-                        (
-                            index,
-                            judge
-                                .try_bytes(&case_bytes(self.seed, index))
-                                .map(|it| it.map(|it| it.fuzzed)),
-                        )
-                    },
-                );
-            for (index, fuzzed) in batch.collect::<Vec<_>>() {
-                let Some(fuzzed) = fuzzed.map_err(|error| self.in_case(index, error))? else {
-                    continue;
-                };
-                cases += u64::from(fuzzed.ticks > 0 || fuzzed.failure.is_some());
-                ticks += u64::from(fuzzed.ticks);
-                findings.add_counts(&fuzzed.findings);
-                let is_new =
-                    |failure: &Failure| !failures.iter().any(|(_, known)| known.is_like(failure));
-                failures.extend(fuzzed.failure.filter(is_new).map(|failure| (index, failure)));
+impl<'a> Search<'a> {
+    pub(super) fn new(fuzzer: &'a Fuzzer<'a>) -> Result<Self> {
+        let (game, began) = (fuzzer.game, Instant::now());
+        let saved = fuzzer.supervision.recall(&format!("progress of {}", game.name()));
+        let is_resumed = saved.is_some();
+        let mut progress = saved.and_then(|it| Progress::from_bytes(game, &it)).unwrap_or_default();
+        let mut openings = Openings { game, seed: fuzzer.seed, recordings: Vec::new() };
+        let mut replay_indices = Vec::new();
+        for (index, (replay, _)) in fuzzer.replays.iter().enumerate() {
+            match openings.fuzzed().and_then(|_| Recording::read(game, replay)) {
+                Ok(recording) => {
+                    openings.recordings.push(recording);
+                    replay_indices.push(index);
+                }
+                Err(error) => drop(progress.unplayable.insert(index, error.to_string())),
             }
-            let share =
-                (next as f64 / own_cases as f64).max(began.elapsed().div_duration_f64(time));
-            progress(share, &format!("{cases} cases, {} finds", failures.len()));
         }
-        if cases == 0 {
-            return Err(Error::NothingToCheck {
-                reason: format!("no match of `{}` was played", self.game.name()),
-            });
+        if let Some(other) = &fuzzer.other_build {
+            other.with(|worker| worker.game(game.name()).map(drop))??;
         }
-        let tested = self.tested(&findings)?;
-        let untested = tested.values().flatten().filter(|(_, count)| **count == 0);
-        let never_tested = untested.map(|(name, _)| *name).collect();
-        progress(1.0, "shrinking");
-        let finds = failures.par_iter().map(|(index, failure)| self.shrink(*index, failure));
-        Ok(Found { cases, ticks, tested, never_tested, finds: finds.collect::<Result<_>>()? })
+        let next_save = Duration::from_millis(if is_resumed { 100 } else { 1000 });
+        let state_bytes = AtomicUsize::new(0);
+        Ok(Self { fuzzer, openings, replay_indices, progress, state_bytes, began, next_save })
     }
 
-    fn tested(
+    pub(super) fn run(mut self) -> Result<Found> {
+        while !self.progress.is_over {
+            let turns = self.next_round();
+            self.progress.is_over = turns.is_empty() || !self.play_round(&turns)?;
+            let Progress { cases, failed, is_over, .. } = &self.progress;
+            // Only shrinking a find is likely to be fatal from here on.
+            let is_due =
+                if *is_over { !failed.is_empty() } else { self.began.elapsed() > self.next_save };
+            let status =
+                Status::Searching { share: self.share(), cases: *cases, finds: failed.len() };
+            self.progress.is_over |= (self.fuzzer.on_status)(status).is_break();
+            if is_due && self.fuzzer.supervision.may_restart() {
+                self.save();
+            }
+        }
+        self.conclude()
+    }
+
+    pub(super) fn explorer(&self) -> Explorer<'_> {
+        let Self { openings, progress, state_bytes, .. } = self;
+        Explorer { openings, archive: &progress.archive, state_bytes }
+    }
+
+    pub(super) fn job(&self, task: &str, number: u64) -> Job {
+        Job { is_one_of_many: true, ..Job::new(&[self.fuzzer.game.name(), task], number) }
+    }
+
+    fn own_cases(&self) -> u64 {
+        let (shard, shards) = self.fuzzer.shard;
+        self.fuzzer.cases.saturating_sub(shard - 1).div_ceil(shards)
+    }
+
+    fn share(&self) -> f64 {
+        let cases = self.progress.next_case as f64 / self.own_cases().max(1) as f64;
+        cases.max(self.began.elapsed().div_duration_f64(self.fuzzer.time)).min(1.0)
+    }
+
+    fn save(&mut self) {
+        let (game, began) = (self.fuzzer.game, Instant::now());
+        if let Some(bytes) = self.progress.to_bytes(game) {
+            self.fuzzer.supervision.remember(&format!("progress of {}", game.name()), &bytes);
+        }
+        self.next_save = self.began.elapsed() + SAVE_SPACING * began.elapsed();
+    }
+
+    fn next_round(&mut self) -> Vec<Turn> {
+        let Progress { next_recording, next_case, .. } = self.progress;
+        let recordings = next_recording..self.openings.recordings.len();
+        if !recordings.is_empty() {
+            let turn = |index: usize| Turn {
+                job: self.job("recording", index as u64),
+                outset: Outset::New(Origin::Recorded(index)),
+            };
+            let turns: Vec<Turn> = recordings.take(ROUND_CASES[0] as usize).map(turn).collect();
+            self.progress.next_recording += turns.len();
+            return turns;
+        }
+        let in_batch = next_case % BATCH_CASES;
+        if in_batch == 0 && !self.progress.failed.is_empty() && !self.fuzzer.keep_going {
+            return Vec::new();
+        }
+        let size =
+            (next_case / 128).clamp(ROUND_CASES[0], ROUND_CASES[1]).min(BATCH_CASES - in_batch);
+        self.progress.next_case = self.own_cases().min(next_case + size);
+        let (shard, shards) = self.fuzzer.shard;
+        let cases = (next_case..self.progress.next_case).map(|own| own * shards + shard - 1);
+        let turn = |case| Some(Turn { outset: self.choose(case)?, job: self.job("case", case) });
+        cases.filter_map(turn).collect()
+    }
+
+    fn choose(&mut self, case: u64) -> Option<Outset> {
+        let (archive, recordings) = (&mut self.progress.archive, self.openings.recordings.len());
+        let mut chance = Chance::new(self.fuzzer.seed, case, "outset");
+        // New setups matter most while few have been seen.
+        let new_every = if self.progress.next_case <= 2000 { 3 } else { 6 };
+        if self.fuzzer.uses_generator && chance.one_in(new_every) {
+            return Some(Outset::New(Origin::Generated(case)));
+        }
+        let kept =
+            archive.choose(&mut chance).filter(|_| self.openings.game.for_fuzzer().is_some());
+        let Some((spot, class)) = kept else {
+            return self.fuzzer.uses_generator.then_some(Outset::New(Origin::Generated(case)));
+        };
+        Some(match archive.history.root_of(spot).origin {
+            Origin::Recorded(index) | Origin::Varied(index, _)
+                if !self.fuzzer.uses_generator && recordings > 0 && chance.one_in(8) =>
+            {
+                Outset::New(Origin::Varied(index, case))
+            }
+            _ => Outset::Kept { spot, is_long: class == Class::Age },
+        })
+    }
+
+    /// Returns whether the search goes on.
+    fn play_round(&mut self, turns: &[Turn]) -> Result<bool> {
+        let (fuzzer, first_fatal) = (self.fuzzer, AtomicU64::new(u64::MAX));
+        for turn in turns.iter().filter(|_| !fuzzer.keep_going) {
+            if fuzzer.supervision.fatality(turn.job).is_some() {
+                first_fatal.fetch_min(turn.job.number, Relaxed);
+            }
+        }
+        // Each fatal case costs a process, so the run ends with the first.
+        let is_wanted = |job: Job| {
+            job.number <= first_fatal.load(Relaxed)
+                && (self.began.elapsed() < fuzzer.time || fuzzer.supervision.has_reached(job))
+        };
+        let play =
+            |packer: &mut Packer, turn: &Turn| is_wanted(turn.job).then(|| self.play(turn, packer));
+        let results = map_in_order(turns, fuzzer.jobs, || Packer::new("commands"), play);
+        let mut goes_on = first_fatal.into_inner() == u64::MAX;
+        for (turn, result) in turns.iter().zip(results) {
+            goes_on &= result.is_some();
+            match (result, turn.recording()) {
+                (Some(Ok(Some((explored, fatality)))), _) => self.learn(turn, explored, fatality),
+                (Some(Err(error)), Some(index)) => {
+                    self.progress.unplayable.insert(self.replay_indices[index], error.to_string());
+                }
+                (Some(Err(error)), None) => return Err(self.in_case(Some(turn.job.number), error)),
+                (Some(Ok(None)) | None, _) => {}
+            }
+        }
+        Ok(goes_on)
+    }
+
+    fn play(
         &self,
-        findings: &Findings,
-    ) -> Result<BTreeMap<&'static str, BTreeMap<&'static str, u64>>> {
-        let invariants = self.game.invariants().unwrap_or_default();
-        let declared: Vec<&str> = invariants.iter().flat_map(|it| it.situations).copied().collect();
-        if let Some(stray) = findings.situations().find(|name| !declared.contains(name)) {
-            let unknown = unknown_name("situation", stray, &declared);
-            return Err(self.unfuzzable(format!("its invariants report an {unknown}")));
+        turn: &Turn,
+        packer: &mut Packer,
+    ) -> Result<Option<(Explored, Option<Fatality>)>> {
+        let (supervision, fatality) =
+            (self.fuzzer.supervision, self.fuzzer.supervision.fatality(turn.job));
+        if let Some(fatality) = fatality.as_ref().filter(|it| it.is_unavoidable) {
+            let cause = format!("{}, before any step that could be saved", fatality.failure());
+            return Err(self.unfuzzable(cause));
         }
-        let counts = |names: &[&'static str]| {
-            names.iter().map(|it| (*it, findings.times_reached(it))).collect()
-        };
-        Ok(invariants
-            .iter()
-            .map(|invariant| (invariant.name, counts(invariant.situations)))
-            .collect())
+        let (explored, unrepeated) = supervision.run(turn.job, || {
+            let explorer = self.explorer();
+            let mut explored =
+                explorer.explore(turn.job.number, turn.outset, fatality.as_ref(), packer)?;
+            if let Some(explored) = explored.as_mut().filter(|it| it.failure.is_none()) {
+                explored.failure = self.compare_builds(&explored.branch)?;
+            }
+            Ok::<_, Error>(explored)
+        });
+        Ok(explored?.map(|mut explored| {
+            let once = unrepeated.map(|cause| format!("the process ended ({cause})"));
+            let once = once.map(|once| Failure::Unrepeatable(explored.branch.last, once));
+            explored.failure = explored.failure.or(once);
+            (explored, fatality)
+        }))
     }
 
-    fn shrink(&self, index: u64, failure: &Failure) -> Result<(u64, Shrunk)> {
-        let (bytes, desyncs) =
-            (case_bytes(self.seed, index), matches!(failure, Failure::Desynced(_)));
-        let vanished = || {
-            self.unfuzzable(format!(
-                "it failed once ({failure}) and not again, so it is not deterministic"
-            ))
+    fn compare_builds(&self, branch: &Branch) -> Result<Option<Failure>> {
+        let other = self.fuzzer.other_build.as_ref().filter(|_| branch.last > branch.after);
+        let Some(other) = other.filter(|_| !self.progress.has_found(&Symptom::BuildsDiffer)) else {
+            return Ok(None);
         };
-        let shrunk =
-            shrink_bytes(self.game, &bytes, desyncs).and_then(|it| it.ok_or_else(vanished));
-        Ok((index, shrunk.map_err(|error| self.in_case(index, error))?))
+        let (game, history) = (self.fuzzer.game, &self.progress.archive.history);
+        let spot = branch.parent.map(|segment| Spot { segment, tick: branch.after });
+        let opening = match spot {
+            Some(spot) => self.openings.of_root(history.root_of(spot))?.clone(),
+            None => self.openings.of(branch.origin)?,
+        };
+        let compare = |Opening { setup, tick, state }: Opening, earlier: Vec<_>| {
+            let case =
+                write_out(game, &setup, earlier.into_iter().chain(&branch.given), branch.last)?;
+            other.compare(&Judge { start: (tick, state), ..Judge::new(game, false) }, &case)
+        };
+        // The whole match is played only if the new ticks alone differ, or cannot be played alone.
+        if let Some(spot) = spot {
+            let state = self.explorer().arrive(spot, None)?.with(|live| live.state())?;
+            let late = Opening { tick: spot.tick, state: Some(state), ..opening.clone() };
+            if matches!(compare(late, Vec::new()), Ok(None)) {
+                return Ok(None);
+            }
+        }
+        compare(opening, spot.map_or(Vec::new(), |spot| history.given_before(spot)))
     }
 
-    fn in_case(&self, index: u64, error: Error) -> Error {
+    fn learn(&mut self, turn: &Turn, mut explored: Explored, fatality: Option<Fatality>) {
+        let case = turn.recording().is_none().then_some(turn.job.number);
+        let is_played = explored.branch.last > 0 || explored.branch.parent.is_some();
+        self.progress.cases +=
+            u64::from(case.is_some() && (is_played || explored.failure.is_some()));
+        self.progress.count(&explored);
+        if let Some(failure) = explored.failure.take() {
+            self.progress.add_failure(case, explored, &failure, fatality);
+        } else if self.fuzzer.game.for_fuzzer().is_some() {
+            let replay =
+                turn.recording().map(|index| &self.fuzzer.replays[self.replay_indices[index]]);
+            let is_in_corpus = replay.is_some_and(|(_, is_in_corpus)| *is_in_corpus);
+            self.progress.archive.learn(explored.branch, &explored.reached, is_in_corpus);
+        }
+    }
+
+    pub(super) fn in_case(&self, case: Option<u64>, error: Error) -> Error {
         let cause = match error {
             Error::Unfuzzable { cause, .. } => cause,
+            Error::Worker(_) => return error,
             other => other.to_string(),
         };
-        self.unfuzzable(format!("in case {index} of seed {}, {cause}", self.seed))
+        self.unfuzzable(match case {
+            Some(case) => format!("in case {case} of seed {}, {cause}", self.fuzzer.seed),
+            None => format!("in a recording, {cause}"),
+        })
     }
 
-    fn unfuzzable(&self, cause: String) -> Error {
-        Error::Unfuzzable { game: self.game.name().to_owned(), cause }
+    pub(super) fn unfuzzable(&self, cause: String) -> Error {
+        Error::Unfuzzable { game: self.fuzzer.game.name().to_owned(), cause }
     }
-}
-
-/// Shrinks the match that the generator makes of `bytes`, if it fails.
-pub(crate) fn shrink_bytes(
-    game: &dyn AnyGame,
-    bytes: &[u8],
-    desyncs: bool,
-) -> Result<Option<Shrunk>> {
-    let judge = Judge::new(game, desyncs);
-    let Some(generated) = judge.try_bytes(bytes)? else { return Ok(None) };
-    let Some(failure) = generated.fuzzed.failure.clone() else { return Ok(None) };
-    shrink_case(judge, generated.into_case()?, failure, RecordOptions::new()).map(Some)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::workshop::Workshop;
+use crate::workshop::{PROGRAM, Workshop};
 
 #[test]
 fn a_sound_game_passes_and_a_run_is_repeatable_on_any_number_of_cores() {
@@ -17,29 +17,28 @@ fn a_sound_game_passes_and_a_run_is_repeatable_on_any_number_of_cores() {
 #[test]
 fn shards_share_the_cases_between_them() {
     let shop = Workshop::new();
-    let healed = |shard: &str| {
-        let searched =
-            shop.run("", &["fuzz", "--seed", "1", "--cases", "100", "--shard", shard]).json();
-        (
-            searched["cases"].as_u64().unwrap(),
-            searched["tested"]["no-overheal"]["healed"].as_u64().unwrap(),
-        )
-    };
-    let sum = ["1/3", "2/3", "3/3"]
-        .map(healed)
-        .iter()
-        .fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-    assert_eq!(sum, healed("1/1"));
+    let search =
+        |shard| shop.run("", &["fuzz", "--seed", "1", "--cases", "100", "--shard", shard]).json();
+    let shards = ["1/3", "2/3", "3/3"].map(search);
+    assert_eq!(shards.each_ref().map(|shard| shard["cases"].as_u64().unwrap()), [34, 33, 33]);
+    assert_ne!(shards[1]["ticks"], shards[2]["ticks"]);
     assert_eq!(shop.text("", &["fuzz", "--shard", "4/3"]).code, 2);
 }
 
 #[test]
 fn a_full_run_that_never_tests_an_invariant_fails() {
     let shop = Workshop::new();
-    shop.run("timid-generator", &["fuzz", "--seed", "1"])
+    shop.run("unreachable-situation", &["fuzz", "--seed", "1"])
         .is(1, json!({"never_tested": ["healed"], "finds": []}));
-    shop.run("timid-generator", &["fuzz", "--seed", "1", "--cases", "10"])
+    shop.run("unreachable-situation", &["fuzz", "--seed", "1", "--cases", "10"])
         .is(0, json!({"never_tested": ["healed"]}));
+}
+
+#[test]
+fn the_search_gives_commands_that_the_generator_never_does() {
+    Workshop::new()
+        .run("timid-generator,overheal", &["fuzz", "--seed", "1"])
+        .is(1, json!({"finds/0/invariant": "no-overheal"}));
 }
 
 #[test]
@@ -96,4 +95,106 @@ fn a_find_lists_its_commands_and_record_counts_refusals() {
     assert!(out.contains("1 tick, 1 command and") && out.contains(r#"tick 1: {"heal":"#), "{out}");
     shop.record("", "a.replay", &[(1, json!({"heal": 0})), (2, json!({"heal": 999}))])
         .is(0, json!({"refusals": 1}));
+}
+
+/// A workshop with one short recording, in which the raiders only march.
+fn marching() -> Workshop {
+    let shop = Workshop::of_size(3, 20);
+    shop.record("", "a.replay", &[(2, json!("march")), (9, json!("march"))]);
+    shop
+}
+
+#[test]
+fn a_game_with_no_generator_is_fuzzed_from_its_recordings() {
+    let shop = marching();
+    let refused = shop.text("bare-kit", &["fuzz"]);
+    assert!(refused.code == 2 && refused.err.contains("--from PATH"), "{}", refused.err);
+    let args = ["fuzz", "--from", "a.replay", "--seed", "1", "--cases", "500"];
+    shop.run("bare-kit", &args).is(0, json!({"recordings": 1, "cases": 500, "finds": []}));
+    for (fault, verdict, commands) in [
+        ("bare-kit,panic", "panicked", 1),
+        ("bare-kit,stale-cache", "snapshot-incomplete", 3),
+        ("bare-kit,drawing-rolls", "observer-effect", 1),
+    ] {
+        shop.run(fault, &args)
+            .is(1, json!({"finds/0/verdict": verdict, "finds/0/after/commands": commands}));
+    }
+}
+
+#[test]
+fn a_bad_recording_is_an_error_and_the_rest_are_searched() {
+    let shop = marching();
+    std::fs::write(shop.path("b.replay"), "not a replay").unwrap();
+    let ran = shop.text("", &["fuzz", "--from", ".", "--no-generator", "--cases", "20"]);
+    assert!(ran.err.contains("b.replay") && ran.out.contains("20 cases"), "{}{}", ran.out, ran.err);
+    assert_eq!(ran.code, 2);
+}
+
+#[test]
+fn a_corpus_carries_what_was_reached_to_the_next_run() {
+    let shop = Workshop::new();
+    let search = |cases, more: &[&str]| {
+        shop.run("", &[&["fuzz", "--seed", "1", "--cases", cases], more].concat()).is(0, json!({}))
+    };
+    let first = search("200", &["--corpus", "kept"]);
+    let kept = std::fs::read_dir(shop.path("kept")).unwrap().count();
+    assert!(kept > 0 && first["added_to_corpus"] == kept, "{first}");
+    assert_eq!(shop.text("", &["verify", "kept", "--invariants"]).code, 0);
+
+    std::fs::write(shop.path("kept/stale.replay"), "not a replay").unwrap();
+    let (resumed, afresh) = (search("1", &["--corpus", "kept"]), search("1", &[]));
+    assert_eq!(resumed["recordings"], kept);
+    let features = |searched: &serde_json::Value| searched["features"].as_u64().unwrap();
+    assert!(features(&resumed) > 3 * features(&afresh), "{resumed}{afresh}");
+    assert!(resumed["added_to_corpus"].as_u64() <= Some(1), "{resumed}");
+}
+
+#[test]
+fn two_builds_are_searched_for_a_match_that_they_play_differently() {
+    let shop = marching();
+    let against = |fault: &str| {
+        let other = format!("FAULT={fault} '{PROGRAM}'");
+        let args =
+            ["fuzz", "--from", "a.replay", "--seed", "1", "--cases", "100", "--against", &other];
+        shop.run("bare-kit", &args)
+    };
+    against("").is(0, json!({"cases": 100, "finds": []}));
+    let found = json!({"finds/0/verdict": "builds-differ", "finds/0/stage": "attacks", "finds/0/after/commands": 1});
+    let file = against("one-more-damage").is(1, found)["finds"][0]["file"].clone();
+    shop.against("one-more-damage", file.as_str().unwrap(), &[])
+        .is(1, json!({"verdict": "builds-differ"}));
+    against("abort").is(1, json!({"finds/0/culprit": "right", "finds/0/after/commands": 2}));
+    assert_eq!(shop.text("", &["fuzz", "--against", "false"]).code, 2);
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_is_saved() {
+    for fault in ["panic-once", "abort-once"] {
+        let shop = Workshop::new();
+        let found = shop
+            .run(fault, &["fuzz", "--seed", "1", "--cases", "500"])
+            .is(1, json!({"finds/0/verdict": "nondeterministic"}));
+        assert!(shop.path(found["finds"][0]["file"].as_str().unwrap()).exists());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_shrink_keeps_the_smallest_match_so_far() {
+    let shop = Workshop::new();
+    let mut commands: Vec<_> = (1..390).map(|tick| (tick, json!("roll"))).collect();
+    commands.extend([(100, json!("strike")), (390, json!({"heal": 0}))]);
+    shop.record("overheal", "a.replay", &commands);
+    let mut shrink =
+        shop.command("overheal,slow", &["shrink", "a.replay", "-o", "b.replay", "--json"]);
+    let running = shrink.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    while !shop.path("playing").exists() {
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    let interrupt = format!("kill -INT {}", running.id());
+    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    let printed = running.wait_with_output().unwrap().stdout;
+    assert_eq!(serde_json::from_slice::<serde_json::Value>(&printed).unwrap()["smallest"], false);
+    shop.run("overheal", &["verify", "b.replay", "--invariants"])
+        .is(1, json!({"invariant": "no-overheal"}));
 }

@@ -5,6 +5,7 @@ mod compound;
 mod files;
 mod fuzzing;
 mod golden;
+mod hangs_and_crashes;
 mod one_machine;
 mod unruly_games;
 mod workers;

@@ -1,0 +1,184 @@
+//! The matches that the search has kept, as a tree in which each branches off an earlier one.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::encoding::{Packed, Packer};
+use crate::error::Result;
+use crate::simulation::{AnyCase, AnyGame, Stored, guard};
+
+/// Going on from any tick replays at most this many since the last saved state.
+const SEGMENT_TICKS: u32 = 32;
+
+/// Where a match's setup comes from. It is made again when it is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Origin {
+    /// The generator's, for this case.
+    Generated(u64),
+    /// That of the recording at this index.
+    Recorded(usize),
+    /// That of the recording at this index, as this case changed it.
+    Varied(usize, u64),
+}
+
+/// What a match starts from.
+#[derive(Clone, Debug)]
+pub(super) struct Opening {
+    pub(super) setup: Packed,
+    pub(super) tick: u32,
+    /// Only for a late join or a loaded game.
+    pub(super) state: Option<Packed>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Root {
+    pub(super) origin: Origin,
+    /// Those of the first match that was played from it.
+    pub(super) segments: Range<usize>,
+    #[serde(skip)]
+    pub(super) opening: OnceLock<Opening>,
+}
+
+/// The commands of one tick.
+#[derive(Clone)]
+pub(super) struct Given {
+    pub(super) tick: u32,
+    pub(super) commands: Packed,
+    /// Whether the game refused none of them.
+    pub(super) is_obeyed: bool,
+}
+
+/// A stretch of one match.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Segment {
+    pub(super) root: usize,
+    pub(super) parent: Option<usize>,
+    /// It holds the ticks after this one, up to `last`. Its parent may go on past this tick.
+    pub(super) after: u32,
+    pub(super) last: u32,
+    #[serde(skip)]
+    pub(super) given: Vec<Given>,
+    /// The state at `after`, once a case has needed it.
+    #[serde(skip)]
+    pub(super) state: OnceLock<Packed>,
+}
+
+/// A tick of a kept match.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Spot {
+    pub(super) segment: usize,
+    pub(super) tick: u32,
+}
+
+/// What a case played, and where that branches off.
+#[derive(Clone)]
+pub(super) struct Branch {
+    pub(super) origin: Origin,
+    pub(super) parent: Option<usize>,
+    pub(super) after: u32,
+    pub(super) last: u32,
+    pub(super) given: Vec<Given>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct History {
+    pub(super) roots: Vec<Root>,
+    pub(super) segments: Vec<Segment>,
+}
+
+impl History {
+    /// Keeps a branch up to `last`, and returns its segments.
+    pub(super) fn add(&mut self, branch: Branch, last: u32) -> Range<usize> {
+        let Branch { origin, mut parent, mut after, given, .. } = branch;
+        let root = parent.map_or(self.roots.len(), |parent| self.segments[parent].root);
+        let (first, mut given) = (self.segments.len(), given.into_iter().peekable());
+        while after < last || self.segments.len() == first {
+            let last = last.min(after.saturating_add(SEGMENT_TICKS));
+            let given = std::iter::from_fn(|| given.next_if(|it| it.tick <= last)).collect();
+            self.segments.push(Segment {
+                root,
+                parent,
+                after,
+                last,
+                given,
+                state: OnceLock::new(),
+            });
+            (parent, after) = (Some(self.segments.len() - 1), last);
+        }
+        let segments = first..self.segments.len();
+        if root == self.roots.len() {
+            self.roots.push(Root { origin, segments: segments.clone(), opening: OnceLock::new() });
+        }
+        segments
+    }
+
+    /// The spot of `tick` among the segments that [`History::add`] returned.
+    pub(super) fn spot(&self, segments: &Range<usize>, tick: u32) -> Spot {
+        let before = self.segments[segments.clone()].partition_point(|it| it.last < tick);
+        Spot { segment: (segments.start + before).min(segments.end - 1), tick }
+    }
+
+    /// The same match some ticks earlier, or its start.
+    pub(super) fn back_from(&self, spot: Spot, ticks: u32) -> Spot {
+        let tick = spot.tick.saturating_sub(ticks);
+        let mut lineage = self.lineage(spot);
+        let holder = lineage.find(|it| {
+            let segment = &self.segments[it.segment];
+            segment.after <= tick || segment.parent.is_none()
+        });
+        let segment = holder.map_or(spot.segment, |it| it.segment);
+        Spot { segment, tick: tick.max(self.segments[segment].after) }
+    }
+
+    /// `spot`, and then the spots at which its match left each earlier segment.
+    pub(super) fn lineage(&self, spot: Spot) -> impl Iterator<Item = Spot> {
+        std::iter::successors(Some(spot), |spot| {
+            let Segment { parent, after, .. } = self.segments[spot.segment];
+            parent.map(|segment| Spot { segment, tick: after })
+        })
+    }
+
+    /// The commands of a spot's own segment, up to it.
+    pub(super) fn given_until(&self, spot: Spot) -> &[Given] {
+        let given = &self.segments[spot.segment].given;
+        &given[..given.partition_point(|it| it.tick <= spot.tick)]
+    }
+
+    /// The commands that the match of `spot` went on with.
+    pub(super) fn given_after(&self, spot: Spot) -> impl Iterator<Item = &Given> {
+        let next = |&index: &usize| {
+            let next = self.segments.get(index + 1)?;
+            (next.parent == Some(index) && next.after == self.segments[index].last)
+                .then_some(index + 1)
+        };
+        let segments = std::iter::successors(Some(spot.segment), next);
+        segments.flat_map(|index| &self.segments[index].given).filter(move |it| it.tick > spot.tick)
+    }
+
+    /// All commands of a match up to `spot`.
+    pub(super) fn given_before(&self, spot: Spot) -> Vec<&Given> {
+        let lineage: Vec<Spot> = self.lineage(spot).collect();
+        lineage.into_iter().rev().flat_map(|spot| self.given_until(spot)).collect()
+    }
+
+    pub(super) fn root_of(&self, spot: Spot) -> &Root {
+        &self.roots[self.segments[spot.segment].root]
+    }
+}
+
+/// A match with its commands written out, one to a list.
+pub(super) fn write_out<'a>(
+    game: &dyn AnyGame,
+    setup: &Packed,
+    given: impl IntoIterator<Item = &'a Given>,
+    ticks: u32,
+) -> Result<AnyCase> {
+    let (mut commands, mut packer) = (Vec::new(), Packer::new("commands"));
+    for Given { tick, commands: list, .. } in given {
+        let list = guard(*tick, || game.rewrite(Stored::Commands, list, &mut packer))?;
+        commands.extend(list.split()?.into_iter().map(|command| (*tick, command)));
+    }
+    Ok(AnyCase { setup: setup.clone(), ticks, commands, packer })
+}

@@ -1,0 +1,191 @@
+//! The search as a library call, on games that implement only `Game`.
+
+use std::borrow::Borrow;
+use std::num::NonZeroUsize;
+
+use reenact::{Failure, Found, Fuzzer, Game, GameError, Kit, Pace, Plan, Replay, Step};
+use serde::{Deserialize, Serialize};
+
+use crate::tally::{self, Tally};
+
+/// Opens after twelve right turns with no wrong one between, which chance does once in 4^12 tries.
+#[derive(Serialize, Deserialize)]
+struct Safe {
+    right_turns: Vec<Turn>,
+    /// Nothing tells one large number from the next, unless the game names it.
+    coins: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Turn {
+    North,
+    East,
+    South,
+    West,
+}
+
+impl Game for Safe {
+    const NAME: &'static str = "safe";
+    const PACE: Pace = Pace::Turns;
+    type Setup = bool;
+    type Command = Turn;
+    type Event = ();
+    type State = Self;
+
+    fn new(is_rich: &bool) -> Result<Self, GameError> {
+        Ok(Self { right_turns: Vec::new(), coins: u32::from(*is_rich) << 30 })
+    }
+
+    fn step(&mut self, turns: &[Turn], _: &mut Step<'_, Self>) {
+        use Turn::{East, North, South, West};
+        const CODE: [Turn; 12] =
+            [East, West, West, North, South, East, North, North, West, South, South, West];
+        for &turn in turns {
+            if self.coins > 0 {
+                self.coins =
+                    if turn == CODE[self.coins as usize % 12] { self.coins + 1 } else { 1 << 30 };
+            } else {
+                self.right_turns.push(turn);
+                if !CODE.starts_with(&self.right_turns) {
+                    self.right_turns.clear();
+                }
+                assert!(self.right_turns != CODE, "it is open");
+            }
+        }
+    }
+
+    fn state(&self) -> impl Borrow<Self> {
+        self
+    }
+
+    fn restore(_: &bool, state: Self) -> Result<Self, GameError> {
+        Ok(state)
+    }
+}
+
+fn idle<G: Game>(setup: G::Setup) -> Replay {
+    Plan::<G>::new(setup, 3, |_, _| Vec::new()).record().unwrap()
+}
+
+fn search<G: Game>(kit: &Kit<G>, replay: Replay, cases: u64) -> Found {
+    Fuzzer::new(kit).starting_from([replay]).seed(1).cases(cases).run().unwrap()
+}
+
+#[test]
+fn feedback_gets_through_a_chain_that_chance_would_not() {
+    let found = search(&Kit::<Safe>::new(), idle::<Safe>(false), 20_000);
+    assert_eq!(found.finds[0].shrunk.after.commands, 12);
+    let replay = Replay::from_bytes(found.finds[0].shrunk.replay.clone()).unwrap();
+    let report = reenact::verify(&Kit::<Safe>::new(), &replay, Default::default()).unwrap();
+    assert_eq!(report.panic.unwrap().message, "it is open");
+}
+
+#[test]
+fn a_named_quantity_is_pushed_up_or_down() {
+    let up = Kit::<Safe>::new().with_maximized("coins", |safe| i64::from(safe.coins) - (1 << 30));
+    let down = Kit::<Safe>::new().with_minimized("debt", |safe| (1 << 30) - i64::from(safe.coins));
+    assert!(search(&up, idle::<Safe>(true), 1500).records["coins"] > 20);
+    assert!(search(&down, idle::<Safe>(true), 1500).records["debt"] < -20);
+}
+
+#[test]
+fn a_variant_that_was_never_recorded_is_given_even_to_a_game_that_cannot_restore() {
+    let replay = Replay::from_bytes(tally::recorded(50, 0)).unwrap();
+    let found = search(&Kit::<Tally<false>>::new(), replay, 100);
+    let Failure::Panicked(1, panic) = &found.finds[0].shrunk.failure else { panic!("{found:?}") };
+    assert_eq!(panic.message, "crashed on purpose");
+}
+
+#[test]
+#[should_panic(expected = "tick 1: \"crash\"")]
+fn a_test_fails_with_the_shrunk_commands() {
+    let replay = Replay::from_bytes(tally::recorded(50, 0)).unwrap();
+    Fuzzer::new(&Kit::<Tally>::new()).starting_from([replay]).cases(100).assert_passes();
+}
+
+/// Ids that no number made by chance would hit.
+#[derive(Serialize, Deserialize)]
+struct Herd<Id> {
+    sheep: Vec<Sheep<Id>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Sheep<Id> {
+    id: Id,
+    is_shorn: bool,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+struct Tag(u64);
+
+impl From<u64> for Tag {
+    fn from(number: u64) -> Self {
+        Self(number)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum Chore<Id> {
+    Shear { which: Id },
+    Feed(Id),
+}
+
+impl<Id: From<u64> + PartialEq + Serialize + serde::de::DeserializeOwned + 'static> Game
+    for Herd<Id>
+{
+    const NAME: &'static str = "herd";
+    type Setup = ();
+    type Command = Chore<Id>;
+    type Event = ();
+    type State = Self;
+
+    fn new((): &()) -> Result<Self, GameError> {
+        let sheep = (1..6).map(|it| Sheep { id: (it * 987_654_321).into(), is_shorn: false });
+        Ok(Self { sheep: sheep.collect() })
+    }
+
+    fn step(&mut self, chores: &[Chore<Id>], step: &mut Step<'_, Self>) {
+        for chore @ (Chore::Shear { which } | Chore::Feed(which)) in chores {
+            match self.sheep.iter_mut().find(|sheep| sheep.id == *which) {
+                Some(sheep) => sheep.is_shorn = matches!(chore, Chore::Shear { .. }),
+                None => step.refuse(()),
+            }
+        }
+    }
+
+    fn state(&self) -> impl Borrow<Self> {
+        self
+    }
+
+    fn restore((): &(), state: Self) -> Result<Self, GameError> {
+        Ok(state)
+    }
+}
+
+#[test]
+fn ids_come_from_the_live_state_so_most_commands_are_obeyed() {
+    for found in [
+        search(&Kit::<Herd<Tag>>::new(), idle::<Herd<Tag>>(()), 100),
+        search(&Kit::<Herd<u64>>::new(), idle::<Herd<u64>>(()), 100),
+    ] {
+        assert!(found.commands > 500 && 2 * found.obeyed > found.commands, "{found:?}");
+    }
+}
+
+#[test]
+fn the_result_is_the_same_on_any_number_of_threads() {
+    let kit = Kit::<Safe>::new();
+    let [one, four] = [1, 4].map(|jobs| {
+        let fuzzer = Fuzzer::new(&kit).starting_from([idle::<Safe>(false)]).with_corpus([]);
+        fuzzer.cases(500).jobs(NonZeroUsize::new(jobs).unwrap()).run().unwrap()
+    });
+    assert!(!one.corpus.is_empty());
+    assert_eq!(format!("{one:?}"), format!("{four:?}"));
+}
+
+#[test]
+fn with_nothing_to_start_from_nothing_is_checked() {
+    let error = Fuzzer::new(&Kit::<Safe>::new()).run().unwrap_err();
+    assert!(matches!(error, reenact::Error::NothingToCheck { .. }), "{error}");
+}

@@ -36,6 +36,7 @@ struct GroupOutcome {
 
 impl Game for Battle {
     const NAME: &'static str = "battle";
+    const RULES_VERSION: u32 = 2;
     const PACE: Pace = Pace::TicksPerSecond(TICKS_PER_SECOND);
 
     type Setup = Setup;
@@ -104,6 +105,7 @@ fn first_state(setup: &Setup, roster: &Roster) -> State {
         structures: structures.collect(),
         damage_taken: vec![0; setup.groups.len()],
         next_army: 0,
+        search: None,
     }
 }
 
@@ -113,7 +115,7 @@ impl Battle {
         let blocking = state.structures.iter().map(Structure::blocks);
         let obstacles = Obstacles::new(setup.map, sites.zip(blocking))
             .map_err(|pile| format!("structures[{}]: {pile}", pile.structure))?;
-        let scratch = Scratch::new(setup);
+        let scratch = Scratch::new(setup, &obstacles);
         let mut battle = Self { setup: setup.clone(), state, roster, obstacles, scratch };
         battle.check_state()?;
         battle.roster.catch_up(&battle.state);

@@ -9,7 +9,7 @@ use reenact_math::{Length, Ratio, Ticks, Vec2, require, within};
 use crate::figures::TICKS_PER_SECOND;
 use crate::{
     Battle, Content, EXCHANGE, GroupId, Hill, Id, Kind, Mode, Motion, OwnerId, Passage, Phase,
-    Purpose, Setup, Site, Special, Stance, State, Stats, Task, Unit, Weapon,
+    Purpose, Route, Search, Setup, Site, Special, Stance, State, Stats, Task, Unit, Weapon,
 };
 
 /// Troops and animals in a battle.
@@ -30,8 +30,6 @@ pub const MAP_SIDE: RangeInclusive<Length> = Length::metres(1)..=Length::metres(
 pub const WALL_SEGMENT: RangeInclusive<Length> = Length(200)..=Length::metres(4);
 /// A gate.
 pub const GATE: RangeInclusive<Length> = Length(200)..=Length::metres(32);
-/// The corners that one search for a route may consider.
-pub const CORNERS: usize = 2048;
 
 fn each<T>(
     list: &str,
@@ -159,7 +157,17 @@ impl Battle {
             let is_gate = self.roster.profiles[structure.id].kind == Kind::Gate;
             require(is_gate || structure.passage == Passage::Closed, "only gates open")?;
             self.check_id(structure.target)
-        })
+        })?;
+        let search = self.state.search.as_ref().map_or(Ok(()), |it| self.check_search(it));
+        search.map_err(|cause| format!("search: {cause}"))
+    }
+
+    fn check_search(&self, search: &Search) -> Result<(), String> {
+        require(self.unit(search.unit).is_some(), "it is for no unit")?;
+        check_on_map(self.setup.map, search.from).and(check_on_map(self.setup.map, search.to))?;
+        let are_structures = search.changed.iter().all(|&id| self.structure(id).is_some());
+        let is_sound = are_structures && search.changed.is_sorted_by(|one, next| one < next);
+        require(is_sound, "`changed` is not a rising list of structures")
     }
 
     fn check_id(&self, id: Option<Id>) -> Result<(), String> {
@@ -229,7 +237,9 @@ impl Battle {
 }
 
 fn check_motion(map: Vec2, motion: &Motion) -> Result<(), String> {
-    within("the number of waypoints", motion.via.len(), 0..=CORNERS)?;
+    if let Route::Drifted(drift) = motion.route {
+        within("drift", drift, ANY_LENGTH)?;
+    }
     motion.via.iter().chain([&motion.goal]).try_for_each(|&point| check_on_map(map, point))?;
     within("record", motion.record, ANY_LENGTH)?;
     within("squeeze", motion.squeeze, ANY_LENGTH)?;

@@ -3,6 +3,7 @@
 use reenact_math::{Length, Rng, Ticks};
 
 use crate::figures::SCAN_PERIOD;
+use crate::space::Sorts;
 use crate::{
     Content, GroupId, Id, Kind, Mode, OwnerId, Setup, Shape, State, Stats, TeamId, Weapon,
 };
@@ -21,6 +22,21 @@ pub(crate) struct Profile {
     /// Staggers its scans and spreads its chases. It comes from the seed and not from the id,
     /// which would favour the same side in every match.
     pub quirk: u32,
+    /// What the spatial index files it under.
+    pub sort: Sorts,
+}
+
+/// Each of the first teams has a sort to itself, and then come these.
+const LATER_TEAMS: Sorts = 1 << 13;
+const WOLVES: Sorts = 1 << 14;
+const SHEEP: Sorts = 1 << 15;
+
+fn sort_of(kind: Kind, team: Option<TeamId>) -> Sorts {
+    match team {
+        Some(team) => 1 << team.0.min(LATER_TEAMS.ilog2()),
+        None if kind == Kind::Wolf => WOLVES,
+        None => SHEEP,
+    }
 }
 
 impl Profile {
@@ -29,6 +45,11 @@ impl Profile {
             Mode::Melee => self.stats.melee,
             Mode::Ranged => self.stats.ranged,
         }
+    }
+
+    /// The sorts of all that it may turn on unbidden.
+    pub fn enemy_sorts(&self) -> Sorts {
+        !SHEEP & (!self.sort | LATER_TEAMS)
     }
 
     /// Whether it has soldier slots, and is not a single body.
@@ -90,6 +111,7 @@ impl Roster {
                 stats,
                 shape: Shape::new(kind, &stats, stats.health),
                 quirk: quirks.below(1 << 16),
+                sort: sort_of(kind, player.map(|it| it.team)),
             });
         }
         roster.contenders = roster.troops.iter().filter(|&&count| count > 0).count();

@@ -21,6 +21,8 @@ pub struct State {
     pub damage_taken: Vec<u64>,
     /// The number of the next army formation.
     pub next_army: u32,
+    /// The search for a route that goes on in the next tick.
+    pub search: Option<Search>,
 }
 
 /// A derived `clone_from` would not reuse the lists, which a background recorder counts on.
@@ -31,17 +33,19 @@ impl Clone for State {
             units: self.units.clone(),
             structures: self.structures.clone(),
             damage_taken: self.damage_taken.clone(),
+            search: self.search.clone(),
             ..*self
         }
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { tick, rng, units, structures, damage_taken, next_army } = source;
+        let Self { tick, rng, units, structures, damage_taken, next_army, search } = source;
         (self.tick, self.next_army) = (*tick, *next_army);
         self.rng.clone_from(rng);
         self.units.clone_from(units);
         self.structures.clone_from(structures);
         self.damage_taken.clone_from(damage_taken);
+        self.search.clone_from(search);
     }
 }
 
@@ -286,6 +290,25 @@ pub enum Route {
     Missing,
     /// There is none, and a chaser has come as near as it can.
     Halted,
+    /// A short search was not enough, so it waits its turn for a long one.
+    Queued,
+    /// There is one to where a far-off target stood, which has since moved this far.
+    Drifted(Length),
+}
+
+/// A search for a route that takes more than a tick. What it has found so far follows from this.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Search {
+    /// Whom it is for.
+    pub unit: Id,
+    /// Where that unit stood when it began.
+    pub from: Vec2,
+    /// Where the unit was going.
+    pub to: Vec2,
+    /// How far it has come.
+    pub steps: u32,
+    /// The structures that have begun or ceased to block since it began, in order.
+    pub changed: Vec<Id>,
 }
 
 /// Whom a unit fights, and why.

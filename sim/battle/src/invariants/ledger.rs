@@ -39,15 +39,6 @@ pub(super) fn land_together(one: &Event, next: &Event) -> bool {
     matches!((one, next), (Event::Damage(a), Event::Damage(b)) if stage(a.how) == stage(b.how))
 }
 
-/// Overwrites a state without allocating.
-pub(super) fn copy(to: &mut State, from: &State) {
-    let State { tick, rng, units, structures, damage_taken, next_army } = from;
-    (to.tick, to.rng, to.next_army) = (*tick, rng.clone(), *next_army);
-    to.units.clone_from(units);
-    to.structures.clone_from(structures);
-    to.damage_taken.clone_from(damage_taken);
-}
-
 /// The commands that were not refused, each with the units that were not left out.
 pub(super) fn obeyed<'a>(commands: &'a [Command], events: &[Event]) -> Vec<(&'a Command, Vec<Id>)> {
     let mut all: Vec<_> = commands.iter().map(|it| Some((it, it.order.units().to_vec()))).collect();
@@ -88,7 +79,7 @@ impl Ledger {
     }
 
     pub fn begin(&mut self, tick: &Tick<'_>) {
-        copy(&mut self.now, tick.moved.state);
+        self.now.clone_from(tick.moved.state);
         for (now, old) in self.now.structures.iter_mut().zip(&tick.before.state.structures) {
             (now.health, now.wound) = (old.health, old.wound);
         }

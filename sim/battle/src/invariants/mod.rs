@@ -143,8 +143,8 @@ impl Invariants for Battle {
 
     fn after_stage(checker: &mut Checker, stage: &'static str, game: &Self) {
         match stage {
-            "commands" => ledger::copy(&mut checker.commanded, game.state()),
-            "movement" => ledger::copy(&mut checker.moved, game.state()),
+            "commands" => checker.commanded.clone_from(game.state()),
+            "movement" => checker.moved.clone_from(game.state()),
             _ => {}
         }
     }
@@ -195,6 +195,6 @@ impl Invariants for Battle {
         waits.check(tick, ledger, report);
         marches.check(tick, report);
 
-        ledger::copy(&mut checker.before, state);
+        checker.before.clone_from(state);
     }
 }

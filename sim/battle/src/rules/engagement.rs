@@ -3,6 +3,7 @@
 use reenact_math::Length;
 
 use crate::figures::{ANSWERING_DETOUR, OPPORTUNITY_DETOUR};
+use crate::space::Way;
 use crate::{Battle, Id, Mode, Purpose, Reason};
 
 /// How many enemies behind structures one look considers, since each takes a search for a route.
@@ -56,8 +57,8 @@ impl Battle {
     }
 
     fn has_troop_in_range(&self, id: Id) -> bool {
-        let near = self.enemies_near(id, self.horizon(id, Mode::Ranged));
-        near.into_iter().any(|enemy| self.shot(id, enemy).is_some())
+        let mut near = self.enemies_near(id, self.horizon(id, Mode::Ranged));
+        near.any(|enemy| self.shot(id, enemy).is_some())
     }
 
     /// Takes `enemy` as a target, if the gate and commitment allow it.
@@ -82,8 +83,25 @@ impl Battle {
     }
 
     /// The units within `radius` that `id` may turn on unbidden, nearest first.
-    pub(crate) fn enemies_near(&self, id: Id, radius: Length) -> Vec<Id> {
-        self.scratch.context.nearest(self.centre(id), radius, |other| self.is_fair_game(id, other))
+    pub(crate) fn enemies_near(&self, id: Id, radius: Length) -> impl Iterator<Item = Id> {
+        let (centre, sorts) = (self.centre(id), self.roster.profiles[id].enemy_sorts());
+        self.scratch.context.nearest(centre, radius, sorts, move |it| self.is_fair_game(id, it))
+    }
+
+    /// The same for the units of its own team that are `wanted`.
+    pub(crate) fn allies_near(
+        &self,
+        id: Id,
+        radius: Length,
+        wanted: impl Fn(Id) -> bool,
+    ) -> impl Iterator<Item = Id> {
+        let is_wanted = move |it| it != id && wanted(it) && self.are_allies(id, it);
+        self.scratch.context.nearest(
+            self.centre(id),
+            radius,
+            self.roster.profiles[id].sort,
+            is_wanted,
+        )
     }
 
     pub(crate) fn is_in_dead_zone(&self, id: Id, target: Id) -> bool {
@@ -93,10 +111,11 @@ impl Battle {
     }
 
     /// The one answer to "is this enemy behind a wall?": a structure is in the way, and the real
-    /// walk round it is more than `detour` longer than the straight line.
+    /// walk round it is more than `detour` longer than the straight line, or is too intricate for
+    /// a bounded search.
     pub(crate) fn is_walled_off(&self, id: Id, enemy: Id, detour: Length) -> bool {
         let (from, to) = (self.centre(id), self.centre(enemy));
         self.obstacles.separate(from, to)
-            && self.obstacles.route(from, to, Some(detour)).0.is_none()
+            && !matches!(self.obstacles.route(from, to, Some(detour)).0, Way::Open(_))
     }
 }

@@ -1,15 +1,23 @@
 //! A spatial index of units, whose size follows their number and not that of the map.
 
+use std::ops::ControlFlow;
+
 use reenact_math::{Length, Vec2};
 
 use crate::Id;
 
 /// Cells are 2¹² mm, about 4 m, a side.
 const CELL_BITS: u32 = 12;
-/// More bodies than fit in a cell. Those of a deeper pile go unseen until it has spread out,
-/// which keeps the work for each unit bounded.
-const DEEPEST: u32 = 96;
+/// More bodies than fit in a cell. A search sees no more of a deeper pile until that has spread
+/// out, which keeps the work for each unit bounded.
+const DEEPEST: u16 = 96;
+/// From a cell with this many, a search for the nearest looks close by first.
+const DENSE: u16 = 12;
+const CLOSE_BY: Length = Length(500);
 const NONE: u32 = u32::MAX;
+
+/// A set of the sorts that units are put in, so that a search passes over cells with none of its own.
+pub(crate) type Sorts = u16;
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -17,7 +25,9 @@ struct Entry {
     at: Vec2,
     list: u32,
     next: u32,
-    depth: u32,
+    depth: u16,
+    /// Of this entry and those below it.
+    sorts: Sorts,
 }
 
 /// Cells with a linked list each. A large map wraps around, so far-off cells share a list.
@@ -65,51 +75,127 @@ impl Grid {
         self.is_whole = true;
     }
 
+    /// A full cell takes only the first of each sort, so no pile of friends hides every enemy.
     #[inline(always)]
-    pub fn insert(&mut self, id: Id, at: Vec2) {
+    pub fn insert(&mut self, id: Id, at: Vec2, sort: Sorts) {
         let list = self.list(cell(at.x), cell(at.y));
         let next = self.heads[list];
-        let depth = self.entries.get(next as usize).map_or(0, |below| below.depth + 1);
-        if depth < DEEPEST {
-            self.heads[list] = self.entries.len() as u32;
-            self.entries.push(Entry { id, at, list: list as u32, next, depth });
-        } else {
-            self.is_whole = false;
+        let (mut depth, mut sorts) = (0, sort);
+        if let Some(below) = self.entries.get(next as usize) {
+            (depth, sorts) = (below.depth + 1, below.sorts | sort);
+            if depth >= DEEPEST {
+                self.is_whole = false;
+                if sorts == below.sorts {
+                    return;
+                }
+            }
         }
+        self.heads[list] = self.entries.len() as u32;
+        self.entries.push(Entry { id, at, list: list as u32, next, depth, sorts });
     }
 
-    /// Visits everything within `radius` of `centre`, with its squared distance.
-    #[inline]
-    pub fn around(&self, centre: Vec2, radius: Length, mut visit: impl FnMut(Id, i64)) {
+    /// Puts a unit in however full its cell is, for [`Self::latest_around`].
+    #[inline(always)]
+    pub fn stack(&mut self, id: Id, at: Vec2) {
+        let list = self.list(cell(at.x), cell(at.y));
+        let next = std::mem::replace(&mut self.heads[list], self.entries.len() as u32);
+        self.entries.push(Entry { id, at, list: list as u32, next, depth: 0, sorts: Sorts::MAX });
+    }
+
+    /// The lists of the cells that come within `radius` of `centre`.
+    #[inline(always)]
+    fn each_list(
+        &self,
+        centre: Vec2,
+        radius: Length,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let span = |middle: Length, size: usize| {
             let first = cell(middle - radius);
             first..(cell(middle + radius) + 1).min(first + size)
         };
-        let (columns, limit) = (span(centre.x, self.columns), radius.squared());
+        let columns = span(centre.x, self.columns);
         for row in span(centre.y, self.rows) {
             let heads = &self.heads[self.list(0, row)..][..self.columns];
             for column in columns.clone() {
-                let mut next = heads[column & (heads.len() - 1)];
-                while let Some(entry) = self.entries.get(next as usize) {
-                    let squared = (entry.at - centre).length_squared();
-                    if squared <= limit {
-                        visit(entry.id, squared);
-                    }
-                    next = entry.next;
-                }
+                visit(heads[column & (heads.len() - 1)])?;
             }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Visits what is within `radius` of `centre` with its squared distance, until `visit` breaks
+    /// off. It takes the centre's own cell first, and in each cell the latest to be put in.
+    #[inline(always)]
+    pub fn latest_around(
+        &self,
+        centre: Vec2,
+        radius: Length,
+        mut visit: impl FnMut(Id, i64) -> ControlFlow<()>,
+    ) {
+        let (own, limit) =
+            (self.heads[self.list(cell(centre.x), cell(centre.y))], radius.squared());
+        let mut walk = |mut next: u32| {
+            for _ in 0..DEEPEST {
+                let Some(entry) = self.entries.get(next as usize) else { break };
+                let squared = (entry.at - centre).length_squared();
+                if squared <= limit {
+                    visit(entry.id, squared)?;
+                }
+                next = entry.next;
+            }
+            ControlFlow::Continue(())
+        };
+        if walk(own).is_continue() {
+            let other = |head| if head == own { ControlFlow::Continue(()) } else { walk(head) };
+            let _ = self.each_list(centre, radius, other);
         }
     }
 
-    /// What is within `radius` of `centre` and `wanted`, nearest first.
-    pub fn nearest(&self, centre: Vec2, radius: Length, wanted: impl Fn(Id) -> bool) -> Vec<Id> {
-        let mut found = Vec::new();
-        self.around(centre, radius, |id, squared| {
-            if wanted(id) {
-                found.push((squared, id));
+    /// What is `wanted` at a squared distance over `passed` and within `radius`, nearest first.
+    #[inline(always)]
+    fn ring(
+        &self,
+        (centre, passed, radius): (Vec2, i64, Length),
+        sorts: Sorts,
+        wanted: impl Fn(Id) -> bool,
+    ) -> Vec<(i64, Id)> {
+        let (mut found, limit) = (Vec::new(), radius.squared());
+        let _ = self.each_list(centre, radius, |mut next| {
+            while let Some(entry) =
+                self.entries.get(next as usize).filter(|it| it.sorts & sorts != 0)
+            {
+                let squared = (entry.at - centre).length_squared();
+                if squared <= limit && squared > passed && wanted(entry.id) {
+                    found.push((squared, entry.id));
+                }
+                next = entry.next;
             }
+            ControlFlow::Continue(())
         });
         found.sort_unstable();
-        found.into_iter().map(|(_, id)| id).collect()
+        found
+    }
+
+    /// What is within `radius` of `centre` and `wanted`, nearest first. All that is wanted must be
+    /// of `sorts`.
+    pub fn nearest(
+        &self,
+        centre: Vec2,
+        radius: Length,
+        sorts: Sorts,
+        wanted: impl Fn(Id) -> bool,
+    ) -> impl Iterator<Item = Id> {
+        let top = self.entries.get(self.heads[self.list(cell(centre.x), cell(centre.y))] as usize);
+        let is_dense = top.is_some_and(|it| it.depth >= DENSE && it.sorts & sorts != 0);
+        let mut reach = if is_dense { CLOSE_BY.min(radius) } else { radius };
+        let (mut passed, mut ring) = (-1, Vec::new().into_iter());
+        std::iter::from_fn(move || {
+            while ring.len() == 0 && passed < radius.squared() {
+                ring = self.ring((centre, passed, reach), sorts, &wanted).into_iter();
+                (passed, reach) = (reach.squared(), (reach * 4).min(radius));
+            }
+            ring.next().map(|(_, id)| id)
+        })
     }
 }

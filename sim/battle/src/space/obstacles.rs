@@ -4,6 +4,7 @@ use std::fmt;
 
 use reenact_math::{Angle, Length, Rect, Segment, Vec2};
 
+use super::hulls::Hulls;
 use super::tiles::{Bounds, Tiles, overlap};
 use crate::figures::CLEARANCE;
 use crate::{Site, limits};
@@ -13,6 +14,8 @@ const BERTH: Length = Length(100);
 /// How tightly they do where there is no room for that. The last is the bare clearance, so a
 /// route leads wherever a unit can stand.
 const HAIRS: [Length; 3] = [Length(10), Length(3), Length(1)];
+/// A longer line is tested against the hulls, and not tile by tile.
+const LONG: Length = Length::metres(48);
 
 #[derive(Clone, Debug)]
 struct Obstacle {
@@ -25,10 +28,32 @@ struct Obstacle {
 
 /// A point that routes can bend at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Corner {
+pub(super) struct Waypoint {
     pub at: Vec2,
-    /// The two outward directions of the sides that meet there, a metre long.
-    pub normals: [Vec2; 2],
+    /// At a corner, the outward directions of the two sides that meet there, a metre long.
+    normals: [Vec2; 2],
+}
+
+impl Waypoint {
+    pub fn in_the_open(at: Vec2) -> Self {
+        Self { at, normals: [Vec2::ZERO; 2] }
+    }
+
+    /// Whether a taut string could run from this one to `other`, give or take the berth.
+    #[inline]
+    pub fn may_lead_to(&self, other: &Self) -> bool {
+        const TOLERANCE: i64 = 300 * 1000;
+        let direction = other.at - self.at;
+        [self, other].into_iter().all(|end| {
+            let [one, other] = end.normals.map(|normal| normal.dot(direction));
+            one.min(other) <= TOLERANCE && one.max(other) >= -TOLERANCE
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Corner {
+    point: Waypoint,
     obstacle: usize,
 }
 
@@ -38,6 +63,7 @@ pub(crate) struct Obstacles {
     map: Vec2,
     all: Vec<Obstacle>,
     tiles: Tiles,
+    hulls: Hulls,
     /// The exposed corners of each cluster of structures that touch, sorted. A wall has four,
     /// however long it is.
     corners: Vec<Vec<Corner>>,
@@ -101,8 +127,9 @@ impl Obstacles {
         for (index, obstacle) in all.iter_mut().enumerate() {
             obstacle.cluster = root(&mut parents, index);
         }
-        let mut obstacles =
-            Self { map, corners: vec![Vec::new(); all.len()], all, tiles, revision: 0 };
+        let hulls = Hulls::new(&all.iter().map(|obstacle| obstacle.zone).collect::<Vec<_>>());
+        let corners = vec![Vec::new(); all.len()];
+        let mut obstacles = Self { map, all, tiles, hulls, corners, revision: 0 };
         (0..obstacles.all.len()).for_each(|index| obstacles.add_corners(index));
         obstacles.corners.iter_mut().for_each(|corners| corners.sort_unstable());
         Ok(obstacles)
@@ -147,7 +174,7 @@ impl Obstacles {
                 let has_room = flanks.into_iter().chain([wide]).all(|it| self.is_walkable(it))
                     && self.is_clear(tight, wide);
                 let at = if has_room { wide } else { tight };
-                self.corners[cluster].push(Corner { at, normals, obstacle });
+                self.corners[cluster].push(Corner { point: Waypoint { at, normals }, obstacle });
             }
         }
     }
@@ -156,8 +183,57 @@ impl Obstacles {
         self.all[index].cluster
     }
 
-    pub(super) fn corners_of(&self, cluster: usize) -> &[Corner] {
-        &self.corners[cluster]
+    /// The corners of a cluster, or those of them that are in `area`.
+    pub(super) fn corners_of(
+        &self,
+        cluster: usize,
+        area: Option<Bounds>,
+    ) -> impl Iterator<Item = Waypoint> {
+        let (corners, (low, high)) =
+            (&self.corners[cluster], area.unwrap_or((Vec2::ZERO, self.map)));
+        let from_low = &corners[corners.partition_point(|it| it.point.at.x < low.x)..];
+        let in_line = from_low.iter().map(|it| it.point).take_while(move |it| it.at.x <= high.x);
+        in_line.filter(move |it| (low.y..=high.y).contains(&it.at.y))
+    }
+
+    pub(super) fn map(&self) -> Vec2 {
+        self.map
+    }
+
+    pub fn blocks(&self, index: usize) -> bool {
+        self.all[index].blocks
+    }
+
+    pub(super) fn zone(&self, index: usize) -> &Rect {
+        &self.all[index].zone
+    }
+
+    /// The structures that block and may reach into `area`, in order.
+    pub(super) fn blocking_within(&self, area: Bounds) -> Vec<usize> {
+        let mut near = self.tiles.within(area);
+        near.retain(|&index| self.blocks(index));
+        near
+    }
+
+    /// Offers `stop` every structure whose zone may touch `line`, and gives the one that it
+    /// stopped at. Adds the work of getting from one to the next.
+    #[inline(always)]
+    fn along(
+        &self,
+        line: Segment,
+        work: &mut u32,
+        stop: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        if self.all.is_empty() {
+            return None;
+        }
+        let run = line.to - line.from;
+        let length = run.x.0.unsigned_abs() + run.y.0.unsigned_abs();
+        if length > LONG.0.cast_unsigned() {
+            return self.hulls.along(line, work, stop);
+        }
+        *work += 2 + length / 8192;
+        self.tiles.along(line, stop)
     }
 
     /// Whether a structure lies between two points, so that no blow can pass.
@@ -171,13 +247,29 @@ impl Obstacles {
     pub fn separate_but_for(&self, from: Vec2, to: Vec2, aimed_at: usize) -> bool {
         let line = Segment::new(from, to);
         let cuts = |it: &Obstacle| it.blocks && it.footprint.meets(line);
-        self.tiles.along(line, |index| index != aimed_at && cuts(&self.all[index])).is_some()
+        self.along(line, &mut 0, |index| index != aimed_at && cuts(&self.all[index])).is_some()
     }
 
     /// A structure in the way of a straight walk.
-    #[inline]
-    pub(super) fn blocker(&self, line: Segment) -> Option<usize> {
-        self.tiles.along(line, |index| self.all[index].blocks && self.all[index].zone.meets(line))
+    #[inline(always)]
+    fn blocker(&self, line: Segment) -> Option<usize> {
+        self.along(line, &mut 0, |index| self.is_in_the_way(index, line))
+    }
+
+    /// The same for a search, adding the work in the units of [`Self::route`].
+    pub fn test(&self, line: Segment, work: &mut u32) -> Option<usize> {
+        let mut tried = 0;
+        let blocker = self.along(line, work, |index| {
+            tried += 1;
+            self.is_in_the_way(index, line)
+        });
+        *work += 2 + tried / 2;
+        blocker
+    }
+
+    #[inline(always)]
+    fn is_in_the_way(&self, index: usize, line: Segment) -> bool {
+        self.all[index].blocks && self.all[index].zone.meets(line)
     }
 
     /// Whether a unit can walk straight from one point on the map to another.
@@ -224,7 +316,7 @@ impl Obstacles {
         const WHOLE: i64 = 1 << 20;
         let line = Segment::new(from, to.clamped(Vec2::ZERO, self.map));
         let mut share = None;
-        self.tiles.along(line, |index| {
+        self.along(line, &mut 0, |index| {
             let Obstacle { zone, blocks, .. } = &self.all[index];
             if *blocks && zone.meets(line) {
                 let sides = zone.edges().map(|edge| (edge.side(from), edge.side(line.to)));

@@ -1,45 +1,60 @@
-//! Shortest walks around structures.
+//! Shortest walks around a few structures, within a bound on the work.
 //!
 //! This is A* on the graph of corners that see each other, built only as far as the search needs
 //! it. An edge is tested when it is the best one left, and a cluster's corners join the graph
 //! when it first blocks an edge. So the work follows what is in the way and not the size of the
-//! map, a sealed town is found sealed from its few outer corners, and nothing is kept between
-//! searches that a restored battle would lack.
+//! map, and a sealed town is found sealed from its few outer corners. It grows with the square of
+//! the corners, though, so a walk among many is left to the [`Pathfinder`](super::Pathfinder).
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use reenact_math::{Length, Segment, Vec2};
 
 use super::Obstacles;
-use crate::limits;
+use super::obstacles::Waypoint;
 
 const START: usize = 0;
 const GOAL: usize = 1;
 
+/// What a search may take before it gives up.
+#[derive(Clone, Copy)]
+struct Allowance {
+    corners: usize,
+    work: u32,
+}
+
+/// Small, since the pathfinder takes over.
+const FOR_A_WALK: Allowance = Allowance { corners: 24, work: 1500 };
+/// Larger, since the answer is final.
+const FOR_A_DETOUR: Allowance = Allowance { corners: 64, work: 4000 };
+
+/// What a bounded search found.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Way {
+    /// By these corners, the last one first.
+    Open(Vec<Vec2>),
+    Closed,
+    /// There is too much in between to tell.
+    Unknown,
+}
+
 struct Node {
-    at: Vec2,
-    /// Zero for the start and the goal.
-    normals: [Vec2; 2],
+    point: Waypoint,
     to_goal: i64,
     /// Once it is reached: how long the way there is, and the node before it.
     reached: Option<(i64, usize)>,
 }
 
-impl Node {
-    /// Whether a taut string could pass this corner in `direction`, give or take the berth.
-    fn is_grazed_by(&self, direction: Vec2) -> bool {
-        const TOLERANCE: i64 = 300 * 1000;
-        let [one, other] = self.normals.map(|normal| normal.dot(direction));
-        one.min(other) <= TOLERANCE && one.max(other) >= -TOLERANCE
-    }
-}
-
-struct Search {
+struct Search<'a> {
+    obstacles: &'a Obstacles,
     nodes: Vec<Node>,
     /// Untested edges: the least length of a route through one, and its end and start.
-    edges: BinaryHeap<Reverse<(i64, usize, usize)>>,
+    edges: BinaryHeap<Reverse<(i64, u16, u16)>>,
+    /// How much longer than the straight line the walk may be.
+    detour: Option<Length>,
     longest: i64,
+    allowance: Allowance,
     work: u32,
 }
 
@@ -47,80 +62,106 @@ fn length(from: Vec2, to: Vec2) -> i64 {
     from.distance(to).0.into()
 }
 
-impl Search {
+impl Search<'_> {
+    #[inline]
     fn offer(&mut self, from: usize, to: usize) {
         let (start, end) = (&self.nodes[from], &self.nodes[to]);
         let (Some((walked, _)), None) = (start.reached, end.reached) else { return };
         self.work += 1;
-        if start.is_grazed_by(end.at - start.at) && end.is_grazed_by(end.at - start.at) {
-            let least = walked + length(start.at, end.at) + end.to_goal;
+        if start.point.may_lead_to(&end.point) {
+            let least = walked + length(start.point.at, end.point.at) + end.to_goal;
             if least <= self.longest {
-                self.edges.push(Reverse((least, to, from)));
+                self.edges.push(Reverse((least, to as u16, from as u16)));
             }
         }
     }
 
-    fn add(&mut self, at: Vec2, normals: [Vec2; 2]) {
-        self.work += 1;
-        let to_goal = length(at, self.nodes[GOAL].at);
-        if self.nodes.len() < limits::CORNERS
-            && length(self.nodes[START].at, at) + to_goal <= self.longest
-        {
-            let new = self.nodes.len();
-            self.nodes.push(Node { at, normals, to_goal, reached: None });
-            (0..new).for_each(|from| self.offer(from, new));
+    /// Adds the corners of a cluster that the walk could use, and says whether it has room.
+    fn add_cluster(&mut self, cluster: usize) -> bool {
+        let [from, to] = [START, GOAL].map(|end| self.nodes[end].point.at);
+        let area = self.detour.map(|detour| {
+            // Half the short axis of the ellipse that holds every walk of that length.
+            let aside = (i64::from(detour.0) * self.longest / 2).isqrt() as i32 + 2;
+            let (low, high) = Segment::new(from, to).bounds();
+            (low - Vec2::mm(aside, aside), high + Vec2::mm(aside, aside))
+        });
+        let (obstacles, old) = (self.obstacles, self.nodes.len());
+        for point in obstacles.corners_of(cluster, area) {
+            self.work += 1;
+            let to_goal = length(point.at, to);
+            if length(from, point.at) + to_goal <= self.longest {
+                self.nodes.push(Node { point, to_goal, reached: None });
+            }
+            if self.nodes.len() > 2 + self.allowance.corners || self.work > self.allowance.work {
+                return false;
+            }
         }
+        for new in old..self.nodes.len() {
+            (0..old).for_each(|from| self.offer(from, new));
+        }
+        true
     }
 
-    fn run(&mut self, obstacles: &Obstacles) -> Option<Vec<Vec2>> {
-        let mut clusters = BTreeSet::new();
-        self.offer(START, GOAL);
+    /// Goes on from a straight line that `blocker` is in the way of.
+    fn run(&mut self, blocker: usize) -> Way {
+        let mut clusters = vec![self.obstacles.cluster_of(blocker)];
+        if !self.add_cluster(clusters[0]) {
+            return Way::Unknown;
+        }
         while let Some(Reverse((least, to, from))) = self.edges.pop() {
+            let (to, from) = (usize::from(to), usize::from(from));
+            self.work += 1;
+            if self.work > self.allowance.work {
+                return Way::Unknown;
+            }
             if self.nodes[to].reached.is_some() {
                 continue;
             }
-            let line = Segment::new(self.nodes[from].at, self.nodes[to].at);
-            self.work = self.work.saturating_add(work_of(line)).min(1 << 30);
-            if let Some(blocker) = obstacles.blocker(line) {
-                let cluster = obstacles.cluster_of(blocker);
-                if clusters.insert(cluster) {
-                    obstacles.corners_of(cluster).iter().for_each(|it| self.add(it.at, it.normals));
+            let line = Segment::new(self.nodes[from].point.at, self.nodes[to].point.at);
+            if let Some(blocker) = self.obstacles.test(line, &mut self.work) {
+                let cluster = self.obstacles.cluster_of(blocker);
+                if !clusters.contains(&cluster) {
+                    clusters.push(cluster);
+                    if !self.add_cluster(cluster) {
+                        return Way::Unknown;
+                    }
                 }
             } else if to == GOAL {
                 let before = |&node: &usize| self.nodes[node].reached.map(|(_, before)| before);
-                let back = std::iter::successors(Some(from), before);
-                return Some(
-                    back.take_while(|&it| it != START).map(|it| self.nodes[it].at).collect(),
-                );
+                let back = std::iter::successors(Some(from), before).take_while(|&it| it != START);
+                return Way::Open(back.map(|it| self.nodes[it].point.at).collect());
             } else {
                 self.nodes[to].reached = Some((least - self.nodes[to].to_goal, from));
                 (0..self.nodes.len()).for_each(|next| self.offer(to, next));
             }
         }
-        None
+        Way::Closed
     }
 }
 
-/// What testing a line counts as, in units of about a hundred instructions.
-fn work_of(line: Segment) -> u32 {
-    let run = line.to - line.from;
-    5 + (run.x.0.unsigned_abs() + run.y.0.unsigned_abs()) / 8192
-}
-
 impl Obstacles {
-    /// The corners of the shortest walk, last one first, if one is at most `detour` longer than
-    /// the straight line. Also gives the work done, which depends on the geometry alone.
-    pub fn route(&self, from: Vec2, to: Vec2, detour: Option<Length>) -> (Option<Vec<Vec2>>, u32) {
-        if self.is_clear(from, to) {
-            return (Some(Vec::new()), work_of(Segment::new(from, to)));
-        }
-        let end = |at, reached| Node { at, normals: [Vec2::ZERO; 2], to_goal: 0, reached };
-        let mut search = Search {
-            nodes: vec![end(from, Some((0, START))), end(to, None)],
-            edges: BinaryHeap::new(),
-            longest: detour.map_or(i64::MAX, |extra| length(from, to) + i64::from(extra.0)),
-            work: 20,
+    /// The shortest walk that is at most `detour` longer than the straight line. Also gives the
+    /// work done, in units of about a hundred instructions, which depends on the geometry alone.
+    pub fn route(&self, from: Vec2, to: Vec2, detour: Option<Length>) -> (Way, u32) {
+        let mut work = 0;
+        let Some(blocker) = self.test(Segment::new(from, to), &mut work) else {
+            return (Way::Open(Vec::new()), work);
         };
-        (search.run(self), search.work)
+        if !self.is_walkable(to) {
+            return (Way::Closed, work);
+        }
+        let end = |at, reached| Node { point: Waypoint::in_the_open(at), to_goal: 0, reached };
+        let mut nodes = Vec::with_capacity(16);
+        nodes.extend([end(from, Some((0, START))), end(to, None)]);
+        let mut search = Search {
+            obstacles: self,
+            nodes,
+            edges: BinaryHeap::with_capacity(32),
+            detour,
+            longest: detour.map_or(i64::MAX, |extra| length(from, to) + i64::from(extra.0)),
+            allowance: if detour.is_some() { FOR_A_DETOUR } else { FOR_A_WALK },
+            work: work + 15,
+        };
+        (search.run(blocker), search.work)
     }
 }

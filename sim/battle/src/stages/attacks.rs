@@ -83,8 +83,8 @@ impl Battle {
 
     #[inline(never)]
     fn look_in_reach(&mut self, id: Id, mode: Mode) -> bool {
-        let mut enemies = self.enemies_near(id, self.horizon(id, mode)).into_iter();
-        let found = enemies.find(|&enemy| self.choose_mode(id, enemy, false) == (mode, true));
+        let is_in_reach = |&enemy: &Id| self.choose_mode(id, enemy, false) == (mode, true);
+        let found = self.enemies_near(id, self.horizon(id, mode)).find(is_in_reach);
         found.is_some_and(|enemy| self.try_engage(id, enemy, Reason::InReach))
     }
 

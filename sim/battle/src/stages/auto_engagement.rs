@@ -35,7 +35,7 @@ impl Battle {
             unit.position.is_within(profile.stats.vision, self.centre(enemy))
                 || self.can_reach(id, enemy)
         };
-        let enemies = self.enemies_near(id, sight).into_iter().filter(is_seen);
+        let enemies = self.enemies_near(id, sight).filter(is_seen);
         let own = self.pick(id, enemies, reason).or_else(|| self.structure_to_batter(id));
         let assisted = || Some((self.ally_fight_to_join(id)?, Reason::AssistedAlly));
         own.map(|enemy| (enemy, reason)).or_else(assisted)
@@ -62,10 +62,10 @@ impl Battle {
         let armed_enemy_of = |ally: Id| {
             let enemy = self.state.units[ally].target?.id;
             let is_armed = self.unit(enemy).is_some() && self.kind(enemy)?.is_armed();
-            (is_armed && self.are_allies(id, ally)).then_some(enemy)
+            is_armed.then_some(enemy)
         };
         let fights = |ally| armed_enemy_of(ally).is_some();
-        let allies = self.scratch.context.nearest(unit.position, profile.stats.vision, fights);
-        self.pick(id, allies.into_iter().filter_map(armed_enemy_of), Reason::AssistedAlly)
+        let allies = self.allies_near(id, profile.stats.vision, fights);
+        self.pick(id, allies.filter_map(armed_enemy_of), Reason::AssistedAlly)
     }
 }

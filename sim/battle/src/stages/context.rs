@@ -5,7 +5,8 @@ use crate::Battle;
 pub(super) fn run(battle: &mut Battle) {
     let context = &mut battle.scratch.context;
     context.clear();
-    for unit in battle.state.units.iter().filter(|unit| unit.is_alive()) {
-        context.insert(unit.id, unit.position);
+    let units = battle.state.units.iter().zip(&battle.roster.profiles);
+    for (unit, profile) in units.filter(|(unit, _)| unit.is_alive()) {
+        context.insert(unit.id, unit.position, profile.sort);
     }
 }

@@ -4,6 +4,7 @@ use reenact_math::{Angle, Length, Segment, Ticks};
 
 use crate::figures::{self, TICKS_PER_SECOND, TRAMPLE_PERIOD, TRAMPLE_RADIUS};
 use crate::rules::Hit;
+use crate::space::Sorts;
 use crate::{Battle, DropReason, Elephant, Event, How, Id, Intent, Phase, Special};
 
 /// How far a panicking elephant runs before it veers.
@@ -94,9 +95,9 @@ impl Battle {
         let underfoot = |victim: Id| -> Option<(Id, Segment)> {
             Some((victim, body.touch(self.body_of(victim), TRAMPLE_RADIUS, &self.obstacles)?))
         };
-        let near = self.scratch.context.nearest(body.centre, radius, may_trample);
+        let near = self.scratch.context.nearest(body.centre, radius, Sorts::MAX, may_trample);
         let points = figures::TRAMPLE_PER_SECOND * TRAMPLE_PERIOD.0 / TICKS_PER_SECOND;
-        for (victim, line) in near.into_iter().filter_map(underfoot).collect::<Vec<_>>() {
+        for (victim, line) in near.filter_map(underfoot).collect::<Vec<_>>() {
             self.deal(Hit::plain(id, victim, How::Trample, points, line));
         }
     }

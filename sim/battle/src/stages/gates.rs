@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Battle, Event, Id, Passage, Route};
+use crate::{Battle, Event, Id, Passage};
 
 pub(super) fn run(battle: &mut Battle) {
     let is_closing = |&gate: &Id| {
@@ -40,12 +40,13 @@ impl Battle {
         }
     }
 
-    /// A structure has begun or ceased to block, so every route may be wrong.
+    /// Follows a structure that has fallen, opened or closed.
     pub(crate) fn follow_structure(&mut self, id: Id) {
         let Some(index) = self.structure_index(id) else { return };
-        self.obstacles.set_blocking(index, self.state.structures[index].blocks());
-        for motion in self.state.units.iter_mut().filter_map(|unit| unit.motion.as_mut()) {
-            motion.route = Route::Wanted;
+        let blocks = self.state.structures[index].blocks();
+        if self.obstacles.blocks(index) != blocks {
+            self.obstacles.set_blocking(index, blocks);
+            self.doubt_routes(id);
         }
     }
 }

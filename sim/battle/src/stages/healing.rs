@@ -20,13 +20,8 @@ impl Battle {
     }
 
     fn tend(&mut self, healer: Id) {
-        let needs_it = |id| {
-            id != healer
-                && self.are_allies(healer, id)
-                && self.is_alive(id)
-                && self.missing_health(id) > 0
-        };
-        for unit in self.scratch.context.nearest(self.centre(healer), HEALING_RANGE, needs_it) {
+        let needs_it = |id| self.missing_health(id) > 0 && self.is_alive(id);
+        for unit in self.allies_near(healer, HEALING_RANGE, needs_it).collect::<Vec<_>>() {
             let amount = HEALING.min(self.missing_health(unit));
             self.state.units[unit].health += amount;
             self.roster.set_health(unit, self.state.units[unit].health);

@@ -28,7 +28,7 @@ use reenact::Step;
 use reenact_math::Ticks;
 
 use crate::rules::Call;
-use crate::space::Grid;
+use crate::space::{Grid, Obstacles};
 use crate::{Battle, Command, Damage, Event, Setup};
 
 macro_rules! stages {
@@ -77,6 +77,7 @@ pub(crate) struct Scratch {
     /// The query context: where the living units are, once they have moved.
     pub context: Grid,
     crowd: crowd::Crowd,
+    routing: routing::Routing,
     reach_memo: reach_memo::ReachMemo,
     /// Hits dealt and not yet landed.
     pub hits: Vec<Damage>,
@@ -88,11 +89,12 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(setup: &Setup) -> Self {
+    pub fn new(setup: &Setup, obstacles: &Obstacles) -> Self {
         let grid = Grid::new(setup.map, setup.units.len());
         Self {
             context: grid.clone(),
             crowd: crowd::Crowd::new(grid),
+            routing: routing::Routing::new(setup.units.len(), obstacles),
             reach_memo: reach_memo::ReachMemo::new(setup.units.len()),
             hits: Vec::new(),
             calls: Vec::new(),

@@ -20,8 +20,9 @@ const SETBACK: Length = Length::metres(3);
 const PATIENCE: Ticks = Ticks(40);
 /// Without headway for this long against enemies, it gives up.
 const RESIGNATION: Ticks = Ticks(5 * TICKS_PER_SECOND);
-/// This near a corner, a walker looks past it every tick.
+/// This near a corner, a walker looks past it every tick, and that near whenever it looks around.
 const CORNER_SIGHT: Length = Length::metres(3);
+const FAR_SIGHT: Length = Length::metres(32);
 /// A duellist's sidestep in a tick, and how long the two circle one way.
 const FOOTWORK: Length = Length(8);
 const FOOTWORK_PERIOD: u32 = 2 * TICKS_PER_SECOND;
@@ -43,17 +44,18 @@ pub(super) fn run(battle: &mut Battle) {
 }
 
 impl Motion {
-    fn waypoint(&self) -> Vec2 {
+    pub(super) fn waypoint(&self) -> Vec2 {
         *self.via.last().unwrap_or(&self.goal)
     }
 
-    /// Notes whether the walk is getting on, and gives how much of it is left.
-    fn measure(&mut self, to_waypoint: Length) -> Length {
-        let (mut remaining, mut from) = (to_waypoint, self.goal);
-        for &corner in &self.via {
-            remaining = (remaining + from.distance(corner)).min(Length(1 << 29));
-            from = corner;
-        }
+    /// The length of the route from its next waypoint on.
+    fn onward(&self) -> i64 {
+        let legs = self.via.iter().zip(std::iter::once(&self.goal).chain(&self.via));
+        legs.map(|(from, &to)| i64::from(from.distance(to).0)).sum()
+    }
+
+    /// Notes whether the walk is getting on, given how much of it is left.
+    fn measure(&mut self, remaining: Length) {
         if remaining + HEADWAY <= self.record {
             (self.record, self.stalled) = (remaining, Ticks::ZERO);
         } else {
@@ -62,7 +64,6 @@ impl Motion {
                 self.record = remaining;
             }
         }
-        remaining
     }
 }
 
@@ -99,18 +100,29 @@ impl Battle {
         let unit = &mut self.state.units[id];
         let turn = if unit.is_formed() { TURN_IN_LAYOUT } else { TURN };
         let Some(motion) = &mut unit.motion else { return Stride::default() };
+        // With no waypoint to go by, it could stray out of sight of where its route will begin.
+        if self.state.search.as_ref().is_some_and(|it| it.unit == id) && motion.via.is_empty() {
+            return Stride::default();
+        }
+        let mut onward = Length::ZERO;
         if let Some(&corner) = motion.via.last() {
+            let known = &mut self.scratch.routing.onward[id.index()];
+            let known = known.get_or_insert_with(|| motion.onward());
             let beyond = *motion.via.iter().rev().nth(1).unwrap_or(&motion.goal);
             let looks = unit.position.is_within(CORNER_SIGHT, corner)
-                || self.roster.profiles[id].scans_at(tick);
+                || (self.roster.profiles[id].scans_at(tick)
+                    && unit.position.is_within(FAR_SIGHT, corner));
             if unit.position == corner || (looks && self.obstacles.is_clear(unit.position, beyond))
             {
                 motion.via.pop();
+                *known -= i64::from(corner.distance(beyond).0);
             }
+            onward = Length((*known).min(1 << 29) as i32);
         }
         let ahead = motion.waypoint() - unit.position;
         let distance = ahead.length();
-        let remaining = motion.measure(distance);
+        let remaining = distance + onward;
+        motion.measure(remaining);
         // Steps of whole millimetres that add up to the pace in every second.
         let covered =
             |ticks: u32| Length((pace.0.cast_unsigned() * ticks / TICKS_PER_SECOND) as i32);
@@ -201,7 +213,10 @@ impl Battle {
             motion.route = Route::Halted;
             return;
         }
-        if bumped && !self.obstacles.is_clear(unit.position, motion.waypoint()) {
+        if bumped
+            && motion.route != Route::Queued
+            && !self.obstacles.is_clear(unit.position, motion.waypoint())
+        {
             motion.route = Route::Wanted;
         }
         if !is_stalled {

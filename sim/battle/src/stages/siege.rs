@@ -49,7 +49,7 @@ impl Battle {
             return;
         }
         let will_do = |&enemy: &Id| self.is_fair_game(id, enemy) && self.shot(id, enemy).is_some();
-        let nearest = || self.enemies_near(id, self.horizon(id, Mode::Ranged)).into_iter();
+        let nearest = || self.enemies_near(id, self.horizon(id, Mode::Ranged));
         let new = old.filter(will_do).or_else(|| nearest().find(will_do));
         self.structure_mut(id).target = new;
         match (old, new) {

@@ -9,8 +9,8 @@ pub(super) fn run(battle: &mut Battle) {
         if !battle.is_alive(unit) || !battle.is_alive(enemy) {
             continue;
         }
-        let can_help = |ally| ally != unit && battle.are_allies(unit, ally) && battle.is_free(ally);
-        let allies = battle.scratch.context.nearest(battle.centre(unit), ALERT_RADIUS, can_help);
+        let can_help = |ally| battle.is_free(ally);
+        let allies: Vec<_> = battle.allies_near(unit, ALERT_RADIUS, can_help).collect();
         let answering =
             allies.into_iter().filter(|&it| battle.try_engage(it, enemy, Reason::Alert));
         let wanted = if alert == Alert::UnderAttack { ALERT_ALLIES } else { 1 };

@@ -5,6 +5,7 @@ mod boundary;
 mod chasing;
 mod damage;
 mod matches;
+mod mazes;
 mod melee;
 mod movement;
 mod play;

@@ -84,6 +84,14 @@ fn units_placed_on_one_spot_spread_out() {
 }
 
 #[test]
+fn a_pile_deeper_than_a_search_sees_spreads_out_and_hides_no_enemy() {
+    let pile = "rome commander a at=[50,50] count=200 spacing=[0.001,1]";
+    assert!(closest_pair(play(10, pile).battle.state()) > Length(400));
+    let it = play(1, &format!("{pile}; carthage builder b at=[50,50]"));
+    assert_eq!(when!(it, Event::TargetChanged { to: Id(200), .. })[0], 1);
+}
+
+#[test]
 fn a_move_finds_its_way_through_any_tangle_of_loose_walls() {
     let mut rng = Rng::new(9);
     for _ in 0..30 {

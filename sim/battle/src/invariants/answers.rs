@@ -1,5 +1,6 @@
 //! Command validation, the interface's queries and the bots all agree with the table of targets.
 
+use super::agenda::target_of;
 use super::targets::invariant_for;
 use super::truth::Standing;
 use super::{Report, Tick};
@@ -10,13 +11,6 @@ const BOT_PERIOD: u32 = 100;
 /// Turns in which a bot goes through all that it does.
 const REPERTOIRES: [(Strategy, u32); 3] =
     [(Strategy::Attack, 1), (Strategy::Charge, 1), (Strategy::Skirmish, 1170)];
-
-fn target_of(order: &Order) -> Option<Id> {
-    match *order {
-        Order::Attack { target, .. } | Order::Charge { target, .. } => Some(target),
-        _ => None,
-    }
-}
 
 /// Compares what `who` says of an owner's target with the table.
 fn compare(
@@ -38,7 +32,7 @@ fn compare(
 }
 
 pub(super) fn check_validation(tick: &Tick<'_>, report: &mut Report<'_>) {
-    let accepted = tick.obeyed.iter().map(|(command, _)| (*command, Ok(())));
+    let accepted = tick.agenda.obeyed.iter().map(|(command, _)| (*command, Ok(())));
     let refused = tick.events.iter().filter_map(|event| match *event {
         Event::Refused { command, reason: reason @ Refusal::Target(_), .. } => {
             Some((&tick.commands[command as usize], Err(reason)))
@@ -58,7 +52,7 @@ pub(super) fn check_validation(tick: &Tick<'_>, report: &mut Report<'_>) {
 pub(super) fn check_queries(tick: &Tick<'_>, game: &Battle, report: &mut Report<'_>) {
     let scene = tick.after;
     // One past the last, which is nobody's.
-    let ids = scene.roles.len() + 1;
+    let ids = scene.cast.roles.len() + 1;
     for (index, player) in tick.setup.owners.iter().enumerate() {
         let owner = OwnerId::at(index);
         let about = |target| (owner, target, Standing::of(scene, target, Some(player.team)));

@@ -66,14 +66,18 @@ pub(super) fn check_places(tick: &Tick<'_>, report: &mut Report<'_>) {
             report.broken(BOUNDS, &[unit.id], message);
         }
         report.reached_if(to_edge == Length::ZERO && from != at, "moved along the map's edge");
-        let near =
-            scene.barriers().filter(|it| it.1.maybe_within(CLEARANCE + Length(20), from, at));
-        for (id, block) in near {
-            report.reached_if(from != at, "moved along a structure");
-            if block.surely_within(CLEARANCE - Length(1), at, at) || block.cuts(from, at) {
-                let [own, theirs] = [unit.id, id].map(|id| scene.name(id));
-                report.broken(BOUNDS, &[unit.id, id], format!("{own} is in {theirs}, at {at}"));
+        let margin = CLEARANCE + Length(20);
+        let mut is_beside = false;
+        let wall = scene.barrier((margin, from, at), |_, block| {
+            block.maybe_within(margin, from, at) && {
+                is_beside = true;
+                block.surely_within(CLEARANCE - Length(1), at, at) || block.cuts(from, at)
             }
+        });
+        report.reached_if(is_beside && from != at, "moved along a structure");
+        if let Some(id) = wall {
+            let [own, theirs] = [unit.id, id].map(|id| scene.name(id));
+            report.broken(BOUNDS, &[unit.id, id], format!("{own} is in {theirs}, at {at}"));
         }
     }
     let mut structures = scene.state.structures.iter();
@@ -200,8 +204,9 @@ impl Tallies {
             report.broken(BOUNDS, &[&[id], recruits].concat(), message);
         }
         let is_free = |id: Id| now.role(id).kind.is_armed() && ledger.held[id.index()].is_none();
-        let is_full =
-            recruits.len() == most && now.living().any(|it| hears(it.id) && is_free(it.id));
+        let (earshot, team) = ((now.centre(id), ALERT_RADIUS), now.role(id).tag);
+        let is_full = recruits.len() == most
+            && now.first_near(earshot, team, |it| hears(it.id) && is_free(it.id)).is_some();
         report.reached_if(is_full, "alert left a free ally out");
         report.reached_if(recruits.len() == ALERT_ALLIES, "alert recruited twelve");
         self.last_alerts[id.index()] = Some(tick.number);

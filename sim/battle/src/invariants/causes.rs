@@ -21,12 +21,12 @@ pub(super) fn check_commands(tick: &Tick<'_>, report: &mut Report<'_>) {
         return;
     }
     let (old, new) = (tick.before.state, tick.commanded.state);
-    let orders = || tick.obeyed.iter().map(|(command, _)| &command.order);
+    let orders = || tick.agenda.obeyed.iter().map(|(command, _)| &command.order);
     let gates = orders().filter_map(|order| match *order {
         Order::SetGate { gate, .. } => Some(gate),
         _ => None,
     });
-    let mut named = vec![false; tick.after.roles.len()];
+    let mut named = vec![false; tick.after.cast.roles.len()];
     for id in gates.clone().chain(tick.obeying().map(|(_, id)| id)) {
         named.get_mut(id.index()).into_iter().for_each(|named| *named = true);
     }
@@ -52,7 +52,7 @@ pub(super) fn check_commands(tick: &Tick<'_>, report: &mut Report<'_>) {
     if (&old.rng, &old.damage_taken, next_army) != (&new.rng, &new.damage_taken, new.next_army) {
         report.broken(CAUSES, &[], "a command changes the dice or the tallies".to_owned());
     }
-    report.reached_if(tick.obeyed.is_empty(), "every command refused");
+    report.reached_if(tick.agenda.obeyed.is_empty(), "every command refused");
 }
 
 /// Whoever acts in an event is alive at that moment.
@@ -131,15 +131,10 @@ pub(super) fn check_amount(tick: &Tick<'_>, event: &Event, lost: u32, report: &m
 
 pub(super) fn check_state(tick: &Tick<'_>, ledger: &Ledger, report: &mut Report<'_>) {
     let (scene, told) = (tick.after, ledger.scene(tick));
-    let deaths = tick.events.iter().filter_map(|event| match *event {
-        Event::Died { id, .. } => Some(id),
-        _ => None,
-    });
-    let deaths: Vec<_> = deaths.collect();
     for id in scene.ids() {
         let (health, due) = (scene.health(id), told.health(id));
         let was_alive = tick.before.health(id) > 0;
-        let announced = deaths.iter().filter(|&&it| it == id).count();
+        let announced = tick.agenda.deaths.get(&id).copied().unwrap_or(0);
         let is_busy = |unit: &Unit| unit.motion.is_some() || unit.task.is_some();
         let fault = if health != due {
             format!("has {health} health, and its events leave it {due}")

@@ -30,19 +30,18 @@ pub(super) fn check_event(
     let is_committed = |id| valid(id).is_some_and(|it| it.swinging || is_fresh(it.since));
     let (id, wanted, is_excused) = match *event {
         Event::TargetChanged { unit, to, reason: Reason::Order, .. } => {
-            (unit, Some(to), tick.has_order_for(unit))
+            (unit, Some(to), tick.agenda.has_order_for(unit))
         }
         Event::TargetChanged { unit, to, reason: Reason::MeleeLock, .. } => {
             report.reached_if(is_committed(unit), "first contact broke a commitment");
-            (unit, Some(to), is_first_contact(tick, unit, to))
+            (unit, Some(to), tick.agenda.first_contacts[&(unit, to)])
         }
         Event::TargetChanged { unit, to, .. } => (unit, Some(to), false),
         Event::TargetDropped { unit, reason: DropReason::Order, .. } => {
-            (unit, None, tick.has_order_for(unit))
+            (unit, None, tick.agenda.has_order_for(unit))
         }
         Event::TargetDropped { unit, reason: DropReason::Temper, .. } => {
-            let tempers = [Event::Panicked { unit }, Event::Calmed { unit }];
-            (unit, None, tempers.iter().any(|it| tick.events.contains(it)))
+            (unit, None, tick.agenda.tempers.contains(&unit))
         }
         Event::TargetDropped { unit, .. } => (unit, None, false),
         Event::SwitchHeldBack { unit, .. } => {
@@ -52,13 +51,13 @@ pub(super) fn check_event(
             });
         }
         Event::Alert { unit, enemy, .. } => {
-            let is_tempted = now.living().any(|ally| {
+            let earshot = (now.centre(unit), ALERT_RADIUS);
+            let tempted = now.first_near(earshot, now.role(unit).tag, |ally| {
                 now.role(ally.id).team == now.role(unit).team
-                    && ally.position.is_within(ALERT_RADIUS, now.centre(unit))
                     && valid(ally.id).is_some_and(|it| it.id != enemy)
                     && is_committed(ally.id)
             });
-            return report.reached_if(is_tempted, "alert near a committed ally");
+            return report.reached_if(tempted.is_some(), "alert near a committed ally");
         }
         _ => return,
     };
@@ -72,29 +71,6 @@ pub(super) fn check_event(
     let instead = wanted.map_or(String::new(), |new| format!(" for {}", now.name(new)));
     let message = format!("{} gives up {}{instead} {when}", now.name(id), now.name(old.id));
     report.broken(CHURN, &[&[id, old.id], wanted.as_slice()].concat(), message);
-}
-
-/// Whether `attacker` has just locked with a unit that was in no lock.
-fn is_first_contact(tick: &Tick<'_>, id: Id, attacker: Id) -> bool {
-    let mut is_locked = tick.before.unit(id).is_some_and(|unit| unit.is_locked());
-    let (mut is_met, mut has_just_unlocked) = (false, false);
-    for event in tick.events {
-        match *event {
-            Event::TargetChanged { unit, to, reason: Reason::MeleeLock, .. }
-                if (unit, to) == (id, attacker) =>
-            {
-                break;
-            }
-            // The switch itself ends a lock, and that is no excuse for it.
-            Event::ContactLost { unit } if unit == id => continue,
-            Event::Locked { unit, .. } if unit == id => is_locked = true,
-            Event::Unlocked { unit, .. } if unit == id => is_locked = false,
-            Event::Locked { unit, with } => is_met |= (unit, with) == (attacker, id),
-            _ => {}
-        }
-        has_just_unlocked = matches!(*event, Event::Unlocked { unit, .. } if unit == id);
-    }
-    is_met && !is_locked && !has_just_unlocked
 }
 
 pub(super) fn check_state(tick: &Tick<'_>, ledger: &Ledger, report: &mut Report<'_>) {

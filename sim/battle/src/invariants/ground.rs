@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use reenact_math::{Length, Vec2};
 
+use super::atlas::Area;
 use crate::Site;
 use crate::figures::{CLEARANCE, HOUSE_SIDE, TOWER_SIDE, WALL_THICKNESS};
 
@@ -46,6 +47,11 @@ impl Block {
 
     pub fn centre(&self) -> Vec2 {
         (self.from + self.to).scaled(1, 2)
+    }
+
+    /// A box that holds it, doubt included.
+    pub fn area(&self) -> Area {
+        Area::around(self.from, self.to, self.half_width + self.doubt * 2)
     }
 
     /// Whether the line touches it beyond doubt. The spine is never in doubt, so joints are tight.
@@ -104,8 +110,13 @@ impl Block {
 }
 
 /// The length of a walk between two points that is open beyond doubt, if a flood fill finds one.
-pub(super) fn open_route(map: Vec2, blocks: &[Block], from: Vec2, to: Vec2) -> Option<Length> {
-    let is_open = |margin, a, b| !blocks.iter().any(|block| block.maybe_within(margin, a, b));
+/// `is_open` says whether a line surely keeps a margin from every barrier.
+pub(super) fn open_route(
+    map: Vec2,
+    is_open: impl Fn(Length, Vec2, Vec2) -> bool,
+    from: Vec2,
+    to: Vec2,
+) -> Option<Length> {
     let roomy = CLEARANCE + ELBOW_ROOM;
     if is_open(roomy, from, to) {
         return Some(from.distance(to));
@@ -130,10 +141,11 @@ pub(super) fn open_route(map: Vec2, blocks: &[Block], from: Vec2, to: Vec2) -> O
         if joins(to, point(cell)) && is_open(roomy, point(cell), point(cell)) {
             return Some(walked);
         }
+        let is_in_the_open = is_open(roomy + Length(step + 2), point(cell), point(cell));
         for next in [(column + 1, row), (column - 1, row), (column, row + 1), (column, row - 1)] {
             if (0..columns).contains(&next.0) && (0..rows).contains(&next.1) {
                 let seen = &mut seen[(next.1 * columns + next.0) as usize];
-                if !*seen && is_open(roomy, point(cell), point(next)) {
+                if !*seen && (is_in_the_open || is_open(roomy, point(cell), point(next))) {
                     *seen = true;
                     queue.push_back((next, walked + Length(step)));
                 }
@@ -167,7 +179,11 @@ mod tests {
         let (map, from, to) = (Vec2::metres(8, 8), Vec2::metres(1, 1), Vec2::metres(7, 1));
         let south = wall(Vec2::metres(4, 0), Vec2::metres(4, 4));
         let north = wall(Vec2::mm(4000, 4900), Vec2::metres(4, 8));
-        assert!(open_route(map, &[south], from, to) > Some(Length::metres(12)));
-        assert_eq!(open_route(map, &[south, north], from, to), None);
+        let among = |blocks: &[Block]| {
+            let is_open = |margin, a, b| !blocks.iter().any(|it| it.maybe_within(margin, a, b));
+            open_route(map, is_open, from, to)
+        };
+        assert!(among(&[south]) > Some(Length::metres(12)));
+        assert_eq!(among(&[south, north]), None);
     }
 }

@@ -5,7 +5,7 @@ use reenact_math::Ticks;
 
 use super::Tick;
 use super::scene::Scene;
-use crate::{Command, Event, How, Id, Order, Reason, Special, State, Task};
+use crate::{Event, How, Id, Order, Reason, Special, State, Task};
 
 const MILLION: u64 = 1_000_000;
 
@@ -39,21 +39,6 @@ pub(super) fn land_together(one: &Event, next: &Event) -> bool {
     matches!((one, next), (Event::Damage(a), Event::Damage(b)) if stage(a.how) == stage(b.how))
 }
 
-/// The commands that were not refused, each with the units that were not left out.
-pub(super) fn obeyed<'a>(commands: &'a [Command], events: &[Event]) -> Vec<(&'a Command, Vec<Id>)> {
-    let mut all: Vec<_> = commands.iter().map(|it| Some((it, it.order.units().to_vec()))).collect();
-    for event in events {
-        match *event {
-            Event::Refused { command, .. } => all[command as usize] = None,
-            Event::LeftOut { command, unit, .. } => {
-                all[command as usize].iter_mut().for_each(|it| it.1.retain(|&id| id != unit));
-            }
-            _ => {}
-        }
-    }
-    all.into_iter().flatten().collect()
-}
-
 impl Ledger {
     /// Takes the state that checking starts from on trust.
     pub fn new(state: &State) -> Self {
@@ -71,7 +56,7 @@ impl Ledger {
     }
 
     pub fn scene<'a>(&'a self, tick: &Tick<'a>) -> Scene<'a> {
-        Scene { roles: tick.after.roles, state: &self.now }
+        Scene { state: &self.now, ..tick.moved }
     }
 
     pub fn is_ordered_onto(&self, id: Id, target: Id) -> bool {

@@ -3,10 +3,10 @@
 use reenact_math::{Length, Vec2};
 
 use super::ground::open_route;
-use super::scene::Scene;
+use super::scene::{ANIMALS, Scene};
 use super::{LIVENESS, Report, Tick};
 use crate::figures::{self, CLEARANCE, TICKS_PER_SECOND};
-use crate::{Arrival, Event, Id, Order, Passage, Purpose, State, Unit};
+use crate::{Arrival, Id, Order, Passage, Purpose, State, Unit};
 
 /// What a move may take beyond one and a half times its route, and again for each friend it meets.
 const GRACE: u32 = TICKS_PER_SECOND;
@@ -22,6 +22,7 @@ struct March {
     since: u32,
     /// The slowest of its own and of the friends that it has had to follow.
     pace: Length,
+    /// Sorted.
     friends: Vec<Id>,
     /// The flood fill's answer, once the straight line's time has run out.
     route: Option<Option<Length>>,
@@ -41,18 +42,18 @@ fn pace(scene: Scene<'_>, unit: &Unit) -> Length {
 }
 
 fn route(tick: &Tick<'_>, from: Vec2, to: Vec2) -> Option<Length> {
-    let blocks: Vec<_> = tick.moved.barriers().map(|(_, block)| *block).collect();
-    open_route(tick.setup.map, &blocks, from, to)
+    open_route(tick.setup.map, |margin, a, b| tick.moved.is_open(margin, a, b, None), from, to)
 }
 
-/// The troops whose bodies may touch this one's. Animals make way for everyone.
-fn neighbours<'a>(scene: Scene<'a>, unit: &'a Unit) -> impl Iterator<Item = &'a Unit> {
-    let size = move |id| scene.role(id).span + scene.role(id).radius();
-    scene.living().filter(move |other| {
-        other.id != unit.id
-            && scene.role(other.id).team.is_some()
-            && other.position.is_within(size(unit.id) + size(other.id) + TOUCH, unit.position)
-    })
+/// Visits the troops whose bodies may touch this one's. Animals make way for everyone.
+fn each_neighbour<'a>(scene: Scene<'a>, unit: &Unit, mut visit: impl FnMut(&'a Unit)) {
+    let reach = scene.role(unit.id).size() + TOUCH;
+    scene.each_near((unit.position, reach + scene.cast.largest), !ANIMALS, |other| {
+        let touching = reach + scene.role(other.id).size();
+        if other.id != unit.id && other.position.is_within(touching, unit.position) {
+            visit(other);
+        }
+    });
 }
 
 impl Marches {
@@ -64,7 +65,7 @@ impl Marches {
         check_orders(tick, report);
         let blocks = |it: &crate::Structure| it.health > 0 && matches!(it.passage, Passage::Closed);
         let mut structures = tick.before.state.structures.iter().zip(&tick.moved.state.structures);
-        let has_fallen = |event: &Event| matches!(*event, Event::Died { id, .. } if tick.after.unit(id).is_none());
+        let has_fallen = tick.agenda.deaths.keys().any(|&id| tick.after.unit(id).is_none());
         let is_changed = structures.any(|(old, new)| blocks(old) != blocks(new));
         for (unit, slot) in tick.commanded.state.units.iter().zip(&mut self.0) {
             let Some(goal) = goal_of(unit) else {
@@ -73,7 +74,7 @@ impl Marches {
             };
             let kept = slot
                 .take()
-                .filter(|it| it.goal == goal && !is_changed && !tick.has_order_for(unit.id));
+                .filter(|it| it.goal == goal && !is_changed && !tick.agenda.has_order_for(unit.id));
             let mut march = kept.unwrap_or_else(|| March {
                 from: unit.position,
                 goal,
@@ -82,7 +83,7 @@ impl Marches {
                 friends: Vec::new(),
                 route: None,
             });
-            if march.goes_on(tick, unit, report) && !tick.events.iter().any(has_fallen) {
+            if march.goes_on(tick, unit, report) && !has_fallen {
                 *slot = Some(march);
             }
         }
@@ -91,12 +92,10 @@ impl Marches {
 
 /// A single unit that is sent to open ground sets off for that very point.
 fn check_orders(tick: &Tick<'_>, report: &mut Report<'_>) {
-    let Some((command, units)) = tick.obeyed.last() else { return };
+    let Some((command, units)) = tick.agenda.obeyed.last() else { return };
     let (&Order::Move { to, .. }, &[id]) = (&command.order, units.as_slice()) else { return };
     let scene = tick.commanded;
-    if scene.barriers().all(|(_, block)| !block.maybe_within(CLEARANCE, to, to))
-        && scene.unit(id).and_then(goal_of) != Some(to)
-    {
+    if scene.is_open(CLEARANCE, to, to, None) && scene.unit(id).and_then(goal_of) != Some(to) {
         report.broken(LIVENESS, &[id], format!("{} does not set off for {to}", scene.name(id)));
     }
 }
@@ -106,7 +105,7 @@ impl March {
     fn goes_on(&mut self, tick: &Tick<'_>, unit: &Unit, report: &mut Report<'_>) -> bool {
         let (scene, id, goal) = (tick.commanded, unit.id, self.goal);
         let mut is_opposed = false;
-        for other in neighbours(scene, unit) {
+        each_neighbour(scene, unit, |other| {
             let walks =
                 [scene, tick.moved].iter().any(|it| it.state.units[other.id].motion.is_some());
             // A friend on a chase or a patrol can be in the way for ever.
@@ -114,22 +113,18 @@ impl March {
                 || (walks && goal_of(other).is_none())
             {
                 is_opposed = true;
-            } else if !self.friends.contains(&other.id) {
-                self.friends.push(other.id);
+            } else if let Err(place) = self.friends.binary_search(&other.id) {
+                self.friends.insert(place, other.id);
             }
             if walks {
                 self.pace = self.pace.min(pace(scene, other));
             }
-        }
-        let after = &tick.after.state.units[id];
-        let ending = tick.events.iter().find_map(|event| match *event {
-            Event::MoveEnded { unit, arrival, .. } if unit == id => Some(arrival),
-            _ => None,
         });
-        let fault = match ending {
+        let after = &tick.after.state.units[id];
+        let fault = match tick.agenda.arrivals.get(&id) {
             // A unit that stands on its goal may be pushed off it in the same tick.
             Some(Arrival::Arrived) if after.position == goal || unit.position == goal => {
-                let is_round = tick.moved.between(self.from, goal).next().is_some();
+                let is_round = tick.moved.between(self.from, goal, None).is_some();
                 report.reached("move arrived");
                 report.reached_if(is_round, "move arrived round a structure");
                 report.reached_if(!self.friends.is_empty(), "move arrived past a friend");
@@ -169,8 +164,8 @@ impl March {
 
 /// Whether a unit touches another troop, with no more left to go than the largest two take up.
 fn is_crowded(scene: Scene<'_>, unit: &Unit, goal: Vec2) -> bool {
-    let size = |id| scene.role(id).span + scene.role(id).radius();
-    let largest = scene.state.units.iter().map(|it| size(it.id)).max().unwrap_or_default();
-    neighbours(scene, unit).next().is_some()
-        && unit.position.is_within(size(unit.id) + largest + TOUCH, goal)
+    let mut touches = false;
+    each_neighbour(scene, unit, |_| touches = true);
+    touches
+        && unit.position.is_within(scene.role(unit.id).size() + scene.cast.largest + TOUCH, goal)
 }

@@ -1,9 +1,11 @@
 //! What must hold after every tick, judged from the commands, the events and the public state.
 //!
 //! Nothing here calls `rules`, `stages` or `space`: the checks have their own geometry (`ground`,
-//! `scene`) and their own table of targets (`truth`), and share only the figures.
+//! `soldiers`, `scene`), index (`atlas`) and table of targets (`truth`), and share only the figures.
 
+mod agenda;
 mod answers;
+mod atlas;
 mod bounds;
 mod causes;
 mod churn;
@@ -11,6 +13,7 @@ mod ground;
 mod ledger;
 mod marches;
 mod scene;
+mod soldiers;
 mod strikes;
 mod targets;
 mod truth;
@@ -18,8 +21,10 @@ mod walls;
 
 use reenact::{Entity, Findings, Invariant, Invariants, Stepped};
 
+use self::agenda::Agenda;
+use self::atlas::Atlas;
 use self::ledger::Ledger;
-use self::scene::{Role, Scene};
+use self::scene::{Cast, Scene};
 use crate::{Battle, Command, Event, Id, Setup, State};
 
 const WALLS: &str = "no-melee-through-walls";
@@ -32,7 +37,9 @@ const LIVENESS: &str = "units-strike-and-arrive";
 
 /// What the checks remember from stage to stage, and from tick to tick.
 pub struct Checker {
-    roles: Vec<Role>,
+    cast: Cast,
+    /// Where the units stood before the tick, and after `movement`.
+    atlases: [Atlas; 2],
     before: State,
     commanded: State,
     moved: State,
@@ -49,8 +56,7 @@ struct Tick<'a> {
     number: u32,
     setup: &'a Setup,
     commands: &'a [Command],
-    /// The accepted commands, with the units that took part.
-    obeyed: Vec<(&'a Command, Vec<Id>)>,
+    agenda: Agenda<'a>,
     events: &'a [Event],
     before: Scene<'a>,
     /// After the `commands` stage.
@@ -62,11 +68,10 @@ struct Tick<'a> {
 
 impl Tick<'_> {
     fn obeying(&self) -> impl Iterator<Item = (&Command, Id)> {
-        self.obeyed.iter().flat_map(|(command, units)| units.iter().map(move |&id| (*command, id)))
-    }
-
-    fn has_order_for(&self, id: Id) -> bool {
-        self.obeyed.iter().any(|(_, units)| units.contains(&id))
+        self.agenda
+            .obeyed
+            .iter()
+            .flat_map(|(command, units)| units.iter().map(move |&id| (*command, id)))
     }
 }
 
@@ -97,7 +102,7 @@ impl Report<'_> {
 impl Scene<'_> {
     /// Such as "archer 3".
     fn name(self, id: Id) -> String {
-        format!("{} {}", self.roles.get(id.index()).map_or("id", |it| it.kind.name()), id.0)
+        format!("{} {}", self.cast.roles.get(id.index()).map_or("id", |it| it.kind.name()), id.0)
     }
 }
 
@@ -126,7 +131,9 @@ impl Invariants for Battle {
     type Checker = Checker;
 
     fn checker(setup: &Setup, game: &Self) -> Checker {
-        let (state, roles) = (game.state(), Role::all(setup));
+        let (state, cast) = (game.state(), Cast::new(setup));
+        let mut atlases = <[Atlas; 2]>::default();
+        cast.locate(state, &mut atlases[0]);
         Checker {
             before: state.clone(),
             commanded: state.clone(),
@@ -135,9 +142,10 @@ impl Invariants for Battle {
             tempers: targets::Tempers::new(state),
             rings: churn::Rings::new(state),
             tallies: bounds::Tallies::new(state),
-            waits: strikes::Waits::new(roles.len()),
+            waits: strikes::Waits::new(cast.roles.len()),
             marches: marches::Marches::new(state),
-            roles,
+            cast,
+            atlases,
         }
     }
 
@@ -150,18 +158,22 @@ impl Invariants for Battle {
     }
 
     fn check(checker: &mut Checker, stepped: &Stepped<'_, Self>, findings: &mut Findings) {
-        let Checker { roles, ledger, tempers, rings, tallies, waits, marches, .. } = checker;
-        let (state, roles) = (stepped.game.state(), roles.as_slice());
+        let Checker { cast, atlases, ledger, tempers, rings, tallies, waits, marches, .. } =
+            checker;
+        let state = stepped.game.state();
+        cast.locate(&checker.moved, &mut atlases[1]);
+        let [old, new] = &*atlases;
+        let before = Scene { cast, units: old, state: &checker.before };
         let tick = &Tick {
             number: state.tick.0,
             setup: stepped.setup,
             commands: stepped.commands,
-            obeyed: ledger::obeyed(stepped.commands, stepped.events),
+            agenda: Agenda::new(stepped.commands, stepped.events, before),
             events: stepped.events,
-            before: Scene { roles, state: &checker.before },
-            commanded: Scene { roles, state: &checker.commanded },
-            moved: Scene { roles, state: &checker.moved },
-            after: Scene { roles, state },
+            before,
+            commanded: Scene { cast, units: old, state: &checker.commanded },
+            moved: Scene { cast, units: new, state: &checker.moved },
+            after: Scene { cast, units: new, state },
         };
         let report = &mut Report { findings, units: state.units.len() };
 
@@ -196,5 +208,6 @@ impl Invariants for Battle {
         marches.check(tick, report);
 
         checker.before.clone_from(state);
+        checker.atlases.swap(0, 1);
     }
 }

@@ -1,9 +1,11 @@
 //! One moment of a battle, and who could reach whom in it by the rule book. Every answer comes
-//! from trying each soldier and each structure.
+//! from trying each soldier and each structure that is near enough to matter.
 
-use reenact_math::{Length, Vec2};
+use reenact_math::{Length, Ratio, Vec2};
 
+use super::atlas::{Area, Atlas, Tags};
 use super::ground::Block;
+use super::soldiers::{Hint, Soldiers};
 use crate::figures::{
     HOLD_ARCHER_RANGE, HOLD_SPEAR_RANGE, LARGE_RADIUS, SLOT_SPACING, SOLDIER_RADIUS,
 };
@@ -14,6 +16,11 @@ pub(super) const DEPTH: Length = Length(50);
 /// Soldiers stand on whole millimetres, so this near the edge of a reach either answer is right.
 pub(super) const DOUBT: Length = Length(10);
 
+/// The tags of units. Teams from the 30th on share one.
+const LATER_TEAMS: Tags = 1 << 29;
+const WOLVES: Tags = 1 << 30;
+pub(super) const ANIMALS: Tags = WOLVES | 1 << 31;
+
 /// What never changes about a unit or a structure.
 pub(super) struct Role {
     pub kind: Kind,
@@ -23,11 +30,14 @@ pub(super) struct Role {
     pub block: Option<Block>,
     /// No soldier is ever farther from the centre.
     pub span: Length,
+    pub tag: Tags,
+    /// For the units that it is measured against, by the last bits of their ids.
+    hints: [Hint; 4],
 }
 
 impl Role {
     /// In the order of their ids.
-    pub fn all(setup: &Setup) -> Vec<Self> {
+    fn all(setup: &Setup) -> Vec<Self> {
         let content = setup.content.overridden(&setup.overrides);
         let units = setup.units.iter().map(|it| (it.kind, it.owner, None));
         let structures =
@@ -39,9 +49,26 @@ impl Role {
             let gaps = [files, stats.soldiers.div_ceil(files)].map(|it| it as i32 - 1);
             let span = Vec2::new(SLOT_SPACING * gaps[0], SLOT_SPACING * gaps[1]).length() / 2;
             let (team, block) = (player.map(|it| it.team), site.map(Block::new));
-            Self { kind, owner, team, stats, block, span: span + DOUBT }
+            let tag = match team {
+                Some(team) => 1 << team.0.min(LATER_TEAMS.ilog2()),
+                None if kind == Kind::Wolf => WOLVES,
+                None => ANIMALS - WOLVES,
+            };
+            let (span, hints) = (span + DOUBT, Default::default());
+            Self { kind, owner, team, stats, block, span, tag, hints }
         };
         units.chain(structures).map(role).collect()
+    }
+
+    /// The tags of all units that could be fair game to it.
+    pub fn foes(&self) -> Tags {
+        let wolves = if self.team.is_some() { WOLVES } else { 0 };
+        !ANIMALS & !self.tag | LATER_TEAMS | wolves
+    }
+
+    /// From its centre to the far side of any of its soldiers.
+    pub fn size(&self) -> Length {
+        self.span + self.radius()
     }
 
     /// Of one soldier.
@@ -50,15 +77,44 @@ impl Role {
     }
 }
 
+/// All that never changes.
+pub(super) struct Cast {
+    pub roles: Vec<Role>,
+    /// Every structure, standing or not.
+    structures: Atlas,
+    /// The greatest [`Role::size`] of a unit.
+    pub largest: Length,
+}
+
+impl Cast {
+    pub fn new(setup: &Setup) -> Self {
+        let (roles, mut structures) = (Role::all(setup), Atlas::default());
+        let site = |(index, role): (usize, &Role)| Some((Id::at(index), role.block?.area(), 1));
+        structures.fill(setup.structures.len(), roles.iter().enumerate().rev().filter_map(site));
+        let largest = roles[..setup.units.len()].iter().map(Role::size).max().unwrap_or_default();
+        Self { roles, structures, largest }
+    }
+
+    /// Enters the living units of a state, where they stand.
+    pub fn locate(&self, state: &State, atlas: &mut Atlas) {
+        let living = state.units.iter().zip(&self.roles).rev().filter(|it| it.0.health > 0);
+        let spot = |at| Area { low: at, high: at };
+        atlas
+            .fill(state.units.len(), living.map(|(it, role)| (it.id, spot(it.position), role.tag)));
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Scene<'a> {
-    pub roles: &'a [Role],
+    pub cast: &'a Cast,
+    /// Has at least the living units.
+    pub units: &'a Atlas,
     pub state: &'a State,
 }
 
 impl<'a> Scene<'a> {
     pub fn role(self, id: Id) -> &'a Role {
-        &self.roles[id.index()]
+        &self.cast.roles[id.index()]
     }
 
     pub fn unit(self, id: Id) -> Option<&'a Unit> {
@@ -70,7 +126,7 @@ impl<'a> Scene<'a> {
     }
 
     pub fn ids(self) -> impl Iterator<Item = Id> + use<> {
-        (0..self.roles.len()).map(Id::at)
+        (0..self.cast.roles.len()).map(Id::at)
     }
 
     pub fn living(self) -> impl Iterator<Item = &'a Unit> {
@@ -103,37 +159,74 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The structures that stand, but for open gates.
-    pub fn barriers(self) -> impl Iterator<Item = (Id, &'a Block)> {
-        let rows = self.state.structures.iter().zip(&self.roles[self.state.units.len()..]);
-        rows.filter(|(row, _)| row.health > 0 && matches!(row.passage, Passage::Closed))
-            .filter_map(|(row, role)| Some((row.id, role.block.as_ref()?)))
-    }
-
-    /// The barriers that surely lie between two points.
-    pub fn between(self, a: Vec2, b: Vec2) -> impl Iterator<Item = Id> {
-        self.barriers().filter(move |(_, block)| block.cuts(a, b)).map(|(id, _)| id)
-    }
-
-    /// Whether surely none does, `but` aside.
-    fn is_open(self, a: Vec2, b: Vec2, but: Option<Id>) -> bool {
-        self.barriers().all(|(id, block)| Some(id) == but || !block.maybe_within(DOUBT, a, b))
-    }
-
-    /// Where a unit's living soldiers stand: full ranks from the front, and a centred last one.
-    pub fn soldiers(self, id: Id) -> impl Iterator<Item = Vec2> + Clone {
-        let (unit, stats) = (&self.state.units[id.index()], &self.role(id).stats);
-        let shares = u64::from(unit.health) * u64::from(stats.soldiers);
-        let count = shares.div_ceil(stats.health.into()) as i32;
-        let files = stats.soldiers_per_row as i32;
-        let ranks = (count + files - 1) / files;
-        (0..count).map(move |nth| {
-            let (rank, file) = (nth / files, nth % files);
-            let width = files.min(count - rank * files);
-            let (ahead, left) = (ranks - 1 - 2 * rank, width - 1 - 2 * file);
-            let offset = Vec2::new(SLOT_SPACING * ahead / 2, SLOT_SPACING * left / 2);
-            unit.position + unit.facing.rotate(offset)
+    /// The living unit with the lowest id that has one of `tags`, stands within `radius` of
+    /// `centre`, and is `wanted`.
+    #[inline]
+    pub fn first_near(
+        self,
+        (centre, radius): (Vec2, Length),
+        tags: Tags,
+        mut wanted: impl FnMut(&'a Unit) -> bool,
+    ) -> Option<Id> {
+        self.units.first(Area::around(centre, centre, radius), tags, |id| {
+            let unit = &self.state.units[id.index()];
+            unit.health > 0 && unit.position.is_within(radius, centre) && wanted(unit)
         })
+    }
+
+    /// Visits all such units.
+    #[inline]
+    pub fn each_near(self, circle: (Vec2, Length), tags: Tags, mut visit: impl FnMut(&'a Unit)) {
+        self.first_near(circle, tags, |unit| {
+            visit(unit);
+            false
+        });
+    }
+
+    /// Visits the structures, standing or not, that may reach into `area`.
+    pub fn each_structure(self, area: Area, visit: impl FnMut(Id)) {
+        self.cast.structures.each(area, Tags::MAX, visit);
+    }
+
+    /// The first barrier that is `wanted`, of those that may reach the line with their sides moved
+    /// out by `margin`. Barriers are the structures that stand, but for open gates.
+    #[inline]
+    pub fn barrier(
+        self,
+        (margin, a, b): (Length, Vec2, Vec2),
+        mut wanted: impl FnMut(Id, &'a Block) -> bool,
+    ) -> Option<Id> {
+        // A slanted structure's corner moves out by less than twice what its sides do.
+        self.cast.structures.first(Area::around(a, b, margin * 2), Tags::MAX, |id| {
+            let row = self.structure(id);
+            row.health > 0
+                && matches!(row.passage, Passage::Closed)
+                && self.role(id).block.as_ref().is_some_and(|block| wanted(id, block))
+        })
+    }
+
+    /// The first barrier that surely lies between two points, `but` aside.
+    pub fn between(self, a: Vec2, b: Vec2, but: Option<Id>) -> Option<Id> {
+        self.barrier((Length::ZERO, a, b), |id, block| Some(id) != but && block.cuts(a, b))
+    }
+
+    /// Whether surely no barrier comes within `margin` of the line, `but` aside.
+    pub fn is_open(self, margin: Length, a: Vec2, b: Vec2, but: Option<Id>) -> bool {
+        let is_near = |id, block: &Block| Some(id) != but && block.maybe_within(margin, a, b);
+        self.barrier((margin, a, b), is_near).is_none()
+    }
+
+    pub fn soldiers(self, id: Id) -> Soldiers {
+        Soldiers::of(&self.state.units[id.index()], &self.role(id).stats)
+    }
+
+    /// No unit whose centre is farther off is in reach of either of its weapons.
+    pub fn farthest_reach(self, id: Id) -> Length {
+        let role = self.role(id);
+        let held = |kind, bonus| if self.holds_as(id, kind) { bonus } else { Ratio::ONE };
+        let bow = role.stats.ranged.map(|it| it.range * held(Kind::Archer, HOLD_ARCHER_RANGE));
+        let blade = role.stats.melee.map(|it| it.range * held(Kind::Spearman, HOLD_SPEAR_RANGE));
+        bow.max(blade.map(|range| range + role.size() + self.cast.largest)).unwrap_or_default()
     }
 
     fn holds_as(self, id: Id, kind: Kind) -> bool {
@@ -160,11 +253,16 @@ impl<'a> Scene<'a> {
         reach: Length,
         wanted: impl Fn(Vec2, Vec2) -> bool,
     ) -> bool {
-        let (centre, near) = (self.centre(other), reach + self.role(other).span);
-        self.centre(id).is_within(near + self.role(id).span, centre)
-            && self.soldiers(id).filter(|from| from.is_within(near, centre)).any(|from| {
-                self.soldiers(other).any(|to| from.is_within(reach, to) && wanted(from, to))
-            })
+        let hints = &self.role(id).hints;
+        let hint = &hints[other.index() % hints.len()];
+        self.may_pair((id, other), reach)
+            && self.soldiers(id).any_pair(&self.soldiers(other), (reach, hint), wanted)
+    }
+
+    /// Whether their centres are near enough for that.
+    pub fn may_pair(self, (id, other): (Id, Id), reach: Length) -> bool {
+        let spans = self.role(id).span + self.role(other).span;
+        self.centre(id).is_within(reach + spans, self.centre(other))
     }
 
     fn surely_touches(self, id: Id, target: Id) -> bool {
@@ -174,12 +272,16 @@ impl<'a> Scene<'a> {
             // Only the centre is tried: it is a fair place to strike a structure from.
             Some(block) => {
                 let to = block.nearest(here, DEPTH);
-                here.is_within(reach - DOUBT, to) && self.is_open(here, to, Some(target))
+                here.is_within(reach - DOUBT, to) && self.is_open(DOUBT, here, to, Some(target))
             }
-            None => self.any_pair((id, target), reach - DOUBT, |from, to| {
-                let legs = [(here, there), (here, from), (from, to), (to, there)];
-                legs.into_iter().all(|(a, b)| self.is_open(a, b, None))
-            }),
+            None => {
+                let is_open = |a, b| self.is_open(DOUBT, a, b, None);
+                let is_clear =
+                    |from, to| is_open(here, from) && is_open(from, to) && is_open(to, there);
+                self.may_pair((id, target), reach - DOUBT)
+                    && is_open(here, there)
+                    && self.any_pair((id, target), reach - DOUBT, is_clear)
+            }
         }
     }
 

@@ -159,7 +159,8 @@ impl Clocks {
         let is_able = is_idle || scene.target(id).is_some();
         self.idle.take_if(|wait| !is_able || !is_prey(scene, id, wait.enemy));
         if self.idle.is_none() && is_idle {
-            let enemy = scene.living().map(|it| it.id).find(|&it| is_prey(scene, id, it));
+            let around = (scene.centre(id), scene.farthest_reach(id));
+            let enemy = scene.first_near(around, role.foes(), |it| is_prey(scene, id, it.id));
             (self.idle, self.aimless) = (enemy.map(|enemy| Wait { enemy, since: tick.number }), 0);
             report.reached_if(enemy.is_some() && is_tower, "idle tower had an enemy in range");
             report.reached_if(enemy.is_some() && !is_tower, "idle unit had an enemy in reach");

@@ -3,12 +3,13 @@
 
 use reenact_math::{Length, Ticks};
 
+use super::atlas::Area;
 use super::ledger::{Ledger, is_order};
-use super::scene::Scene;
+use super::scene::{ANIMALS, Scene};
 use super::truth::Standing;
 use super::{Report, TARGETS, Tick, WILDLIFE};
 use crate::figures::{SCAN_PERIOD, TRAMPLE_RADIUS, WOLF_HOSTILITY};
-use crate::{Damage, Event, How, Id, Kind, Order, Special, State};
+use crate::{Damage, Event, How, Id, Kind, Special, State};
 
 pub(super) const SITUATIONS: &[&str] = &[
     "ally of another owner in reach",
@@ -54,14 +55,7 @@ pub(super) fn check_event(
     match *event {
         Event::TargetChanged { unit, to, reason, .. } => {
             // A later command of the same tick may have replaced the order already.
-            let is_named = || {
-                tick.obeying().any(|(command, id)| match command.order {
-                    Order::Attack { target, .. } | Order::Charge { target, .. } => {
-                        (id, target) == (unit, to)
-                    }
-                    _ => false,
-                })
-            };
+            let is_named = || tick.agenda.has_order_onto(unit, to);
             if is_order(reason) && !ledger.is_ordered_onto(unit, to) && !is_named() {
                 illegal(now, unit, "claims an order that it has not, onto", to, report);
             } else if !now.allows(unit, to, is_order(reason)) {
@@ -69,7 +63,8 @@ pub(super) fn check_event(
             } else if now.unit(to).is_none() && !is_order(reason) {
                 report.reached("engine chose a structure");
                 let is_better = |id| now.allows(unit, id, false) && now.surely_in_range(unit, id);
-                if now.living().any(|other| is_better(other.id)) {
+                let around = (now.centre(unit), now.farthest_reach(unit));
+                if now.first_near(around, now.role(unit).foes(), |it| is_better(it.id)).is_some() {
                     illegal(now, unit, "has a troop in range, and yet picks", to, report);
                 }
             }
@@ -125,14 +120,14 @@ pub(super) fn check_state(tick: &Tick<'_>, ledger: &Ledger, report: &mut Report<
             }
         }
         if tick.number.is_multiple_of(SCAN_PERIOD.0) && scene.health(id) > 0 {
-            count_temptations(scene, id, report);
+            count_temptations(tick, id, report);
         }
     }
 }
 
 /// Counts what `id` could hit and must not, as often as it looks around.
-fn count_temptations(scene: Scene<'_>, id: Id, report: &mut Report<'_>) {
-    let role = scene.role(id);
+fn count_temptations(tick: &Tick<'_>, id: Id, report: &mut Report<'_>) {
+    let (scene, role) = (tick.after, tick.after.role(id));
     let is_walking = scene.unit(id).is_some_and(|unit| unit.speed > Length::ZERO);
     let tramples = role.kind.is_elephant() && is_walking;
     if role.team.is_none() || !role.kind.is_armed() || !(tramples || scene.target(id).is_none()) {
@@ -140,10 +135,10 @@ fn count_temptations(scene: Scene<'_>, id: Id, report: &mut Report<'_>) {
     }
     let underfoot = |other| tramples && scene.any_pair((id, other), TRAMPLE_RADIUS, |_, _| true);
     let is_tower = role.kind == Kind::Tower;
-    for other in scene.ids().filter(|&other| other != id) {
+    let mut count = |other| {
         let in_range = || scene.surely_in_range(id, other);
         let situation = match scene.standing(id, other) {
-            Standing::Own if scene.unit(other).is_none() => continue,
+            Standing::Own if other == id || scene.unit(other).is_none() => return,
             Standing::Own if underfoot(other) => "ally under an elephant's feet",
             Standing::Own if is_tower && in_range() => "ally in a tower's range",
             Standing::Own
@@ -161,9 +156,19 @@ fn count_temptations(scene: Scene<'_>, id: Id, report: &mut Report<'_>) {
             Standing::NeutralStructure if role.kind.is_engine() && in_range() => {
                 "neutral structure in an idle engine's range"
             }
-            _ => continue,
+            _ => return,
         };
         report.reached(situation);
+    };
+    let (centre, reach) = (scene.centre(id), scene.farthest_reach(id));
+    let feet =
+        if tramples { TRAMPLE_RADIUS + role.span + scene.cast.largest } else { Length::ZERO };
+    let has_allies = tick.setup.owners.iter().filter(|it| Some(it.team) == role.team).count() > 1;
+    let own = if tramples || is_tower || has_allies { role.tag } else { 0 };
+    let animals = if tramples || role.stats.ranged.is_some() { ANIMALS } else { 0 };
+    scene.each_near((centre, reach.max(feet)), own | animals, |other| count(other.id));
+    if role.kind.is_engine() {
+        scene.each_structure(Area::around(centre, centre, reach), count);
     }
 }
 

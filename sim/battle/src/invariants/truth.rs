@@ -19,7 +19,7 @@ pub(super) enum Standing {
 impl Standing {
     /// All that has no team is one side.
     pub fn of(scene: Scene<'_>, target: Id, to: Option<TeamId>) -> Self {
-        let Some(role) = scene.roles.get(target.index()) else { return Self::Unknown };
+        let Some(role) = scene.cast.roles.get(target.index()) else { return Self::Unknown };
         match (scene.unit(target), role.team) {
             _ if scene.health(target) == 0 => Self::Dead,
             (_, team) if team == to => Self::Own,

@@ -32,8 +32,7 @@ pub(super) fn check_event(now: Scene<'_>, event: &Event, report: &mut Report<'_>
                 _ => ("blow", now.melee_reach(attacker, target)),
             };
             check_line(now, what, (attacker, target), hit.line, reach, report);
-            let mut others = now.barriers().filter(|&(id, _)| id != target);
-            let is_close = others.any(|(_, block)| block.maybe_within(CLOSE_BY, from, to));
+            let is_close = !now.is_open(CLOSE_BY, from, to, Some(target));
             report.reached_if(is_close, "blow landed close by a structure");
         }
         Event::Locked { unit, with } => check_centres(now, "lock", (unit, with), report),
@@ -52,7 +51,7 @@ fn crosses(scene: Scene<'_>, what: &str, (id, other): (Id, Id), wall: Id, report
 }
 
 fn check_centres(scene: Scene<'_>, what: &str, pair: (Id, Id), report: &mut Report<'_>) {
-    if let Some(wall) = scene.between(scene.centre(pair.0), scene.centre(pair.1)).next() {
+    if let Some(wall) = scene.between(scene.centre(pair.0), scene.centre(pair.1), None) {
         crosses(scene, what, pair, wall, report);
     }
 }
@@ -65,16 +64,16 @@ fn check_line(
     reach: Option<Length>,
     report: &mut Report<'_>,
 ) {
-    let is_soldier = |id, at: Vec2| now.soldiers(id).any(|it| it.is_within(DOUBT, at));
-    let mut walls = now.between(now.centre(id), from);
-    let mut wall = walls.next().or_else(|| now.between(from, to).find(|&it| it != target));
+    let is_soldier = |id, at: Vec2| now.soldiers(id).all().any(|it| it.is_within(DOUBT, at));
+    let mut wall =
+        now.between(now.centre(id), from, None).or_else(|| now.between(from, to, Some(target)));
     let has_true_ends = match &now.role(target).block {
         Some(block) => {
             (from == now.centre(id) || is_soldier(id, from)) && block.maybe_within(DOUBT, to, to)
         }
         None => {
             check_centres(now, what, pair, report);
-            wall = wall.or_else(|| now.between(to, now.centre(target)).next());
+            wall = wall.or_else(|| now.between(to, now.centre(target), None));
             is_soldier(id, from) && is_soldier(target, to)
         }
     };
@@ -91,14 +90,14 @@ fn check_line(
 
 fn check_front(now: Scene<'_>, (id, with): (Id, Id), claimed: usize, report: &mut Report<'_>) {
     let reach = now.melee_reach(id, with).unwrap_or_default() + DOUBT;
-    let enemies: Vec<_> = now.soldiers(with).collect();
+    let enemies: Vec<_> = now.soldiers(with).all().collect();
     let (mut near, mut able) = (0, 0);
-    for from in now.soldiers(id) {
+    for from in now.soldiers(id).all() {
         let mut in_reach = enemies.iter().filter(|&&to| from.is_within(reach, to)).peekable();
         near += usize::from(in_reach.peek().is_some());
         able += usize::from(in_reach.any(|&to| {
             let legs = [(now.centre(id), from), (from, to), (to, now.centre(with))];
-            legs.into_iter().all(|(a, b)| now.between(a, b).next().is_none())
+            legs.into_iter().all(|(a, b)| now.between(a, b, None).is_none())
         }));
     }
     report.reached_if(able < near, "front narrowed by a structure");
@@ -116,13 +115,17 @@ pub(super) fn check_state(tick: &Tick<'_>, report: &mut Report<'_>) {
     }
     for unit in scene.living() {
         let is_barred = |other, reach| {
-            scene.between(unit.position, scene.centre(other)).next().is_some()
+            scene.may_pair((unit.id, other), reach)
+                && scene.between(unit.position, scene.centre(other), None).is_some()
                 && scene.any_pair((unit.id, other), reach, |_, _| true)
         };
         if scene.role(unit.id).kind.is_elephant() && unit.speed > Length::ZERO {
-            let mut enemies = scene.living().filter(|it| scene.allows(unit.id, it.id, false));
-            let is_tried = enemies.any(|enemy| is_barred(enemy.id, TRAMPLE_RADIUS));
-            report.reached_if(is_tried, "trample attempted across a structure");
+            let role = scene.role(unit.id);
+            let around = (unit.position, TRAMPLE_RADIUS + role.span + scene.cast.largest);
+            let spared = scene.first_near(around, role.foes(), |enemy| {
+                scene.allows(unit.id, enemy.id, false) && is_barred(enemy.id, TRAMPLE_RADIUS)
+            });
+            report.reached_if(spared.is_some(), "trample attempted across a structure");
         }
         let Some(target) = unit.target.filter(|it| scene.unit(it.id).is_some()) else { continue };
         if target.locked || unit.front > 0 {
@@ -130,8 +133,11 @@ pub(super) fn check_state(tick: &Tick<'_>, report: &mut Report<'_>) {
             check_centres(scene, what, (unit.id, target.id), report);
         }
         if scene.melee_reach(unit.id, target.id).is_some_and(|reach| is_barred(target.id, reach)) {
-            let walls = scene.between(unit.position, scene.centre(target.id));
-            let kinds: Vec<_> = walls.map(|wall| scene.role(wall).kind).collect();
+            let (here, there, mut kinds) = (unit.position, scene.centre(target.id), Vec::new());
+            scene.barrier((Length::ZERO, here, there), |wall, block| {
+                kinds.extend(block.cuts(here, there).then(|| scene.role(wall).kind));
+                false
+            });
             let is_charging = matches!(unit.special, Special::Rider { charging: true, .. });
             let was_locked = tick.before.state.units[unit.id.index()].is_locked();
             let is_joint =

@@ -7,6 +7,7 @@ use reenact::{Game, GameError, Outcome, Step};
 use reenact_math::Angle;
 
 use crate::roster::{KindMoves, Roster};
+use crate::space::Space;
 use crate::stages::{
     actions, commands, contacts, deaths, enemies, engagement, locks, movement, projectiles, upkeep,
 };
@@ -22,6 +23,7 @@ pub struct Arena {
     pub(crate) setup: Setup,
     pub(crate) roster: Roster,
     pub(crate) state: State,
+    pub(crate) space: Space,
 }
 
 impl Game for Arena {
@@ -35,7 +37,8 @@ impl Game for Arena {
     fn new(setup: &Setup) -> Result<Self, GameError> {
         setup.check()?;
         let roster = Roster::new(&setup.content)?;
-        Ok(Self { setup: setup.clone(), roster, state: State::new(setup) })
+        let state = State::new(setup);
+        Ok(Self { setup: setup.clone(), roster, space: Space::new(setup, &state), state })
     }
 
     fn step(&mut self, commands: &[Command], step: &mut Step<'_, Self>) {
@@ -72,7 +75,7 @@ impl Game for Arena {
     fn restore(setup: &Setup, state: State) -> Result<Self, GameError> {
         let fresh = Self::new(setup)?;
         crate::restore::check(setup, &state)?;
-        Ok(Self { state, ..fresh })
+        Ok(Self { space: Space::new(setup, &state), state, ..fresh })
     }
 
     fn is_over(&self) -> bool {

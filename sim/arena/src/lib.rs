@@ -16,6 +16,7 @@ mod restore;
 mod roster;
 mod scenario;
 mod setup;
+mod space;
 mod stages;
 mod state;
 mod targeting;

@@ -1,9 +1,9 @@
 //! What never changes in a match, and its limits.
 
-use reenact_math::{Angle, Length, Rect, Segment, Vec2, ids, require, within};
+use reenact_math::{Angle, Length, Vec2, ids, require, within};
 use serde::{Deserialize, Serialize};
 
-use crate::{Content, Kind, Layer, Move, Tuning};
+use crate::{Content, Kind, Move, Tuning};
 
 pub(crate) const MAX_SIDE: Length = Length::metres(1000);
 pub(crate) const MAX_FIGHTERS: usize = 256;
@@ -100,13 +100,6 @@ impl Setup {
         point.clamped(Vec2::ZERO, self.size) == point
     }
 
-    /// Whether a wall stops a body of `layer` on `path`. Against walls, bodies are squares.
-    pub(crate) fn is_walled(&self, layer: Layer, path: Segment, radius: Length) -> bool {
-        let meets =
-            |wall: &Wall| Rect::upright(wall.at, wall.half + Vec2::new(radius, radius)).meets(path);
-        layer.collides_with(Layer::Wall) && self.walls.iter().any(meets)
-    }
-
     pub(crate) fn check(&self) -> Result<(), String> {
         within("the map's width", self.size.x, Length(1)..=MAX_SIDE)?;
         within("the map's height", self.size.y, Length(1)..=MAX_SIDE)?;
@@ -142,6 +135,6 @@ impl Setup {
         require(weapons.all(|weapon| weapon.index() < known), "its weapon does not exist")?;
         require(self.is_on_map(at), "it is off the map")?;
         let radius = self.content.kinds[kind.index()].radius_mm;
-        require(!self.is_walled(Layer::Character, Segment::new(at, at), radius), "it is in a wall")
+        require(!self.walls.iter().any(|wall| wall.grown(radius).contains(at)), "it is in a wall")
     }
 }

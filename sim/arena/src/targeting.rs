@@ -1,6 +1,6 @@
 //! Whom an attack turns to, and whom a lock takes.
 
-use reenact_math::{Angle, Length, Ratio, Vec2};
+use reenact_math::{Angle, Length, Ratio, Segment, Vec2};
 
 use crate::{Aim, Arena, Faction, Fighter, FighterId};
 
@@ -11,7 +11,7 @@ pub(crate) fn foes(
     range: Length,
 ) -> impl Iterator<Item = &Fighter> + Clone {
     let (own, at) = (game.setup.faction(who), game.state[who].at);
-    game.living().filter(move |other| {
+    game.living_in(game.space.fighters_near(Segment::new(at, at), range)).filter(move |other| {
         let theirs = game.setup.faction(other.id);
         let opposed = own != theirs && own != Faction::Neutral && theirs != Faction::Neutral;
         opposed && at.is_within(range, other.at)

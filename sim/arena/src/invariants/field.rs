@@ -8,8 +8,10 @@ use crate::{Aim, Arena, Event, Faction};
 
 pub(super) fn ring(checker: &Checker, tick: &Stepped<'_, Arena>, findings: &mut Findings) {
     let (fighters, tuning) = (tick.game.fighters(), tick.setup.tuning());
+    let mut rings = vec![Vec::new(); fighters.len()];
+    fighters.iter().filter_map(|it| it.claim).for_each(|it| rings[it.target.index()].push(it));
     for (who, claim) in fighters.iter().filter_map(|it| Some((it.id, it.claim?))) {
-        let ring = fighters.iter().filter_map(|it| it.claim).filter(|it| it.target == claim.target);
+        let ring = rings[claim.target.index()].iter();
         let owners = ring.clone().filter(|it| !it.shared);
         let tokens = ring.filter(|it| it.token).count();
         if claim.shared {

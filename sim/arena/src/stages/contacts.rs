@@ -4,7 +4,8 @@ use reenact_math::{Length, Segment, Vec2};
 
 use super::damage::{self, Damage};
 use super::movement;
-use crate::{Arena, Ending, EntityId, Event, FighterId, Layer, Path, Stamps};
+use crate::space::Set;
+use crate::{Arena, Ending, EntityId, Event, Fighter, FighterId, Layer, Path, Stamps};
 
 /// The most that one body pushes another in a tick.
 const PUSH: Length = Length(60);
@@ -37,14 +38,19 @@ trait Listener {
 }
 
 pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
-    let mut interest = Interest(vec![Vec::new(); game.fighters().len()]);
+    game.space.sight.catch_up(&game.state);
+    let mut interest = Interest(game.space.sight.0.iter().map(|view| view.sure).collect());
     let mut crowd = Crowd(vec![Vec2::ZERO; game.fighters().len()]);
     dispatch(game, &mut [&mut Combat(Vec::new()), &mut interest, &mut crowd], events);
 }
 
 fn dispatch(game: &mut Arena, listeners: &mut [&mut dyn Listener], events: &mut Vec<Event>) {
     for body in bodies(game).filter(|body| body.layer.collides_with(Layer::Character)) {
-        for character in game.living() {
+        let near = match body.owner {
+            Owner::Sight(who) => game.space.sight.0[who.index()].doubtful,
+            _ => game.space.fighters_near(body.path, body.radius + game.space.largest_radius),
+        };
+        for character in game.living_in(near) {
             let reach = body.radius + game.setup.kind(character.id).radius_mm;
             if body.path.nearest(character.at).is_within(reach, character.at) {
                 listeners.iter_mut().for_each(|it| it.contact(game, &body, character.id));
@@ -130,25 +136,28 @@ fn stop(game: &mut Arena, index: usize, touched: impl Iterator<Item = FighterId>
     }
 }
 
-/// Keeps each fighter's list of who is near.
-struct Interest(Vec<Vec<FighterId>>);
+/// Keeps each fighter's list of who is near. It starts from those who surely are.
+struct Interest(Vec<Set>);
 
 impl Listener for Interest {
     fn contact(&mut self, _: &Arena, body: &Body, character: FighterId) {
-        if let Owner::Sight(who) = body.owner
-            && who != character
-        {
-            self.0[who.index()].push(character);
+        if let Owner::Sight(who) = body.owner {
+            self.0[who.index()].put(character.index(), true);
         }
     }
 
     fn finish(&mut self, game: &mut Arena, events: &mut Vec<Event>) {
-        for (fighter, now) in game.state.fighters.iter_mut().zip(self.0.drain(..)) {
-            let (who, before) = (fighter.id, std::mem::replace(&mut fighter.nearby, now));
-            let came = fighter.nearby.iter().filter(|it| before.binary_search(it).is_err());
-            events.extend(came.map(|&other| Event::Noticed { who, other }));
-            let left = before.iter().filter(|it| fighter.nearby.binary_search(it).is_err());
-            events.extend(left.map(|&other| Event::LostSight { who, other }));
+        let fighters = game.state.fighters.iter_mut().zip(&mut game.space.sight.0);
+        for ((Fighter { id, nearby, .. }, view), &now) in fighters.zip(&self.0) {
+            let (who, before) = (*id, std::mem::replace(&mut view.nearby, now));
+            for other in ((before ^ now) & now).map(FighterId::at) {
+                nearby.insert(nearby.partition_point(|&it| it < other), other);
+                events.push(Event::Noticed { who, other });
+            }
+            for other in ((before ^ now) & before).map(FighterId::at) {
+                nearby.remove(nearby.partition_point(|&it| it < other));
+                events.push(Event::LostSight { who, other });
+            }
         }
     }
 }

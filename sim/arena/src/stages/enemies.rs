@@ -11,6 +11,7 @@ const BLOCK: Ticks = Ticks(30);
 const STRAFE_DEGREES: i32 = 30;
 
 pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
+    let rings = engagement::count_claims(game, |_| true);
     for who in game.ids() {
         if !game.is_ai(who) {
             continue;
@@ -24,7 +25,7 @@ pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
             game.state[who].action = Action::Blocking(Some(BLOCK));
             events.push(Event::GuardChanged { who, raised: true });
         } else if !(claim.token && attacks(game, who, claim.target, events)) {
-            game.state[who].walk = steer(game, who, claim);
+            game.state[who].walk = steer(game, who, claim, rings[claim.target.index()] == 1);
         }
     }
 }
@@ -45,12 +46,11 @@ fn attacks(game: &mut Arena, who: FighterId, target: FighterId, events: &mut Vec
     choice.inspect(|&&it| actions::begin_at(game, who, it, target, events)).is_some()
 }
 
-fn steer(game: &Arena, who: FighterId, claim: Claim) -> Tilt {
+fn steer(game: &Arena, who: FighterId, claim: Claim, alone: bool) -> Tilt {
     let (kind, tuning) = (game.setup.kind(who), game.setup.tuning());
     let (now, slot) = (game.bearing(claim.target, who), engagement::bearing(tuning, claim.slot));
     // Within half a slot it stops strafing, so as not to fight the push of its neighbours.
     let placed = now.between(slot) <= Angle::tenths(1800 / i32::from(tuning.slots));
-    let alone = engagement::claims_on(game, claim.target).count() == 1;
     let pull = if placed || alone { 0 } else { STRAFE_DEGREES / (1 + i32::from(claim.shared)) };
     let radius = if claim.token { kind.orbit_mm } else { kind.waiting_mm };
     let place = now.turned_toward(slot, Angle::degrees(pull)).vector(radius);

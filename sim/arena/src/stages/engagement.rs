@@ -17,11 +17,14 @@ pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
         review(game, who, events);
     }
     // Those who share a slot get a free one before any newcomer does.
+    let mut owners = count_claims(game, |claim| !claim.shared);
     for who in game.ids() {
         if let Some(claim) = game.state[who].claim.filter(|claim| claim.shared)
+            && owners[claim.target.index()] < game.setup.tuning().slots.into()
             && let (slot, false) = best_slot(game, who, claim.target)
         {
             take(game, who, Claim { slot, shared: false, ..claim }, events);
+            owners[claim.target.index()] += 1;
         }
     }
     for who in game.ids() {
@@ -42,14 +45,19 @@ pub(super) fn bearing(tuning: &Tuning, slot: u8) -> Angle {
     Angle::tenths(3600 * i32::from(slot) / i32::from(tuning.slots))
 }
 
-pub(super) fn claims_on(game: &Arena, target: FighterId) -> impl Iterator<Item = Claim> + Clone {
-    game.fighters().iter().filter_map(|it| it.claim).filter(move |claim| claim.target == target)
+/// For each fighter, how many of the claims on it `count`.
+pub(super) fn count_claims(game: &Arena, counts: impl Fn(&Claim) -> bool) -> Vec<u16> {
+    let mut tally = vec![0; game.fighters().len()];
+    let claims = game.fighters().iter().filter_map(|it| it.claim).filter(counts);
+    claims.for_each(|claim| tally[claim.target.index()] += 1);
+    tally
 }
 
 /// Gives up a claim that has lost its point, and a token that has been used.
 fn review(game: &mut Arena, who: FighterId, events: &mut Vec<Event>) {
     let Some(target) = game.state[who].claim.map(|claim| claim.target) else { return };
-    let worthwhile = game.state[target].is_alive() && game.state[who].nearby.contains(&target);
+    let worthwhile =
+        game.state[target].is_alive() && game.space.sight.0[who.index()].nearby.has(target.index());
     let fighter = &mut game.state[who];
     let stays = worthwhile && fighter.is_alive();
     let Some(claim) = fighter.claim.as_mut().filter(|_| stays) else {
@@ -83,7 +91,8 @@ fn take(game: &mut Arena, who: FighterId, claim: Claim, events: &mut Vec<Event>)
 /// The cheapest free slot or else the cheapest of the least shared, and whether it is shared.
 fn best_slot(game: &Arena, who: FighterId, target: FighterId) -> (u8, bool) {
     let tuning = game.setup.tuning();
-    let claims: Vec<Claim> = claims_on(game, target).collect();
+    let claims = game.fighters().iter().filter_map(|it| it.claim);
+    let claims: Vec<Claim> = claims.filter(|claim| claim.target == target).collect();
     let owned = || claims.iter().filter(|claim| !claim.shared);
     let tenths = |angle: Angle| i64::from(angle.signed_tenths());
     let ranks = (0..tuning.slots).map(|slot| {
@@ -110,18 +119,20 @@ fn best_slot(game: &Arena, who: FighterId, target: FighterId) -> (u8, bool) {
 
 /// Whoever has waited longest goes first.
 fn hand_out_tokens(game: &mut Arena, events: &mut Vec<Event>) {
+    let (mut out, budget) = (count_claims(game, |it| it.token), game.setup.tuning().attack_budget);
     let place = |it: &Fighter| {
-        let claim = it.claim.filter(|claim| !claim.token && it.cooldown.is_zero())?;
+        let claim = it.claim.filter(|claim| !claim.token && it.cooldown.is_zero());
+        let claim = claim.filter(|claim| out[claim.target.index()] < budget.into())?;
         Some((Reverse(claim.waited), it.id, claim.target))
     };
     let mut queue: Vec<_> = game.fighters().iter().filter_map(place).collect();
     queue.sort_unstable();
     for (_, who, target) in queue {
-        let out = claims_on(game, target).filter(|claim| claim.token).count();
-        if out < game.setup.tuning().attack_budget.into()
+        if out[target.index()] < budget.into()
             && let Some(claim) = &mut game.state[who].claim
         {
             (claim.token, claim.waited) = (true, Ticks::ZERO);
+            out[target.index()] += 1;
             events.push(Event::TokenChanged { who, held: true });
         }
     }

@@ -58,7 +58,10 @@ pub(super) fn shove(game: &mut Arena, who: FighterId, offset: Vec2) {
     let goal = (from + offset).clamped(Vec2::ZERO, game.setup.size);
     let ways = [goal, Vec2::new(goal.x, from.y), Vec2::new(from.x, goal.y)];
     let open = |&to: &Vec2| {
-        to != from && !game.setup.is_walled(Layer::Character, Segment::new(from, to), radius)
+        to != from
+            && !game.space.is_walled(&game.setup, Layer::Character, Segment::new(from, to), radius)
     };
-    game.state[who].at = ways.into_iter().find(open).unwrap_or(from);
+    if let Some(to) = ways.into_iter().find(open) {
+        game.space.place(&mut game.state[who], to);
+    }
 }

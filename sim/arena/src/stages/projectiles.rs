@@ -100,7 +100,7 @@ pub(super) fn launch(
 }
 
 pub(crate) fn fly(game: &mut Arena) {
-    let Arena { setup, state, .. } = game;
+    let Arena { setup, state, space, .. } = game;
     for shot in &mut state.projectiles {
         let spec = shot.spec(setup);
         let target = shot.target.map(|id| &state.fighters[id.index()]).filter(|it| it.is_alive());
@@ -111,7 +111,8 @@ pub(crate) fn fly(game: &mut Arena) {
         let low = shot.height(&spec) <= WALL_HEIGHT;
         let layer = if spec.collides_with_world && low { Layer::Moving } else { Layer::Combat };
         let open = |to: &Vec2| {
-            setup.is_on_map(*to) && !setup.is_walled(layer, Segment::new(from, *to), Length::ZERO)
+            setup.is_on_map(*to)
+                && !space.is_walled(setup, layer, Segment::new(from, *to), Length::ZERO)
         };
         let reached = (0..=PARTS).rev().map(|part| from + step.scaled(part, PARTS)).find(open);
         (shot.from, shot.at) = (from, reached.unwrap_or(from));

@@ -1,6 +1,6 @@
 //! Engagement slots and the attack budget.
 
-use reenact_arena::Action;
+use reenact_arena::{Action, Fighter};
 use reenact_math::{Angle, Length};
 
 use crate::{Match, jab, play};
@@ -127,4 +127,23 @@ fn one_who_shares_a_slot_is_pulled_toward_it_less() {
     let inward = Angle::degrees(270);
     assert!(Angle::ZERO < sharer.1.between(inward));
     assert!(sharer.1.between(inward) < owner.1.between(inward));
+}
+
+#[test]
+fn each_fighter_knows_exactly_who_is_in_its_sight() {
+    // They keep 5 m apart, so that nobody is pushed after sight is settled.
+    let rows = (0..7).map(|nth| format!("p{nth} hero {} {} 0", 2 + nth * 5 % 11 * 3, 2 + nth * 5));
+    let walk = |nth: usize| format!("1 p{nth} walk = [{}, 0]", ["1", "-0.4", "0.7"][nth % 3]);
+    let (rows, orders): (Vec<_>, Vec<_>) = (rows.collect(), (0..7).map(walk).collect());
+    let [rows, orders] = [&rows, &orders].map(|it| Vec::from_iter(it.iter().map(String::as_str)));
+    let it = play(8, "", &rows, &orders);
+    for game in &it.games[1..] {
+        for own in game.fighters() {
+            let kind = game.setup().kind(own.id);
+            let sees = |it: &&Fighter| own.at.is_within(kind.sight_mm + kind.radius_mm, it.at);
+            let seen = game.fighters().iter().filter(sees).map(|it| it.id);
+            assert_eq!(own.nearby, Vec::from_iter(seen.filter(|&id| id != own.id)));
+        }
+    }
+    assert!(it.when("LostSight").len() > 4);
 }

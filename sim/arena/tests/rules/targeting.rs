@@ -119,3 +119,13 @@ fn a_lock_passes_on_at_a_death_even_to_one_behind_and_drops_out_of_range() {
         [Some(1), Some(2), None]
     );
 }
+
+#[test]
+fn a_bot_gets_round_walls_to_its_foe() {
+    // The bot stands in a cup that opens away from a foe, who hugs a wall of its own.
+    let walls = "wall = [{ at = [15, 20], size = [3, 20] }, { at = [10, 11], size = [12, 2] },
+        { at = [10, 29], size = [12, 2] }, { at = [26, 20], size = [4, 12] }]
+        kinds.small = { like = 'skirmisher', radius_mm = 100 }";
+    let fighters = ["p hero 12 20 0 bot = 'brawler'", "e small 28.15 20 0"];
+    assert!(!play(30, walls, &fighters, &[]).hits_on(1).is_empty());
+}

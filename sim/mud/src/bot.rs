@@ -40,13 +40,14 @@ impl Bot {
             let casts = rng.chance(Ratio(400)).then_some(Action::Cast);
             return pick(rng, if flees { exits.collect() } else { Vec::from_iter(casts) });
         }
-        let strangers = mud.beings().iter().filter(|other| side(other) != side(being));
+        let strangers = mud.occupants(being.room).filter(|other| side(other) != side(being));
         let foes = strangers.filter(|other| side(other).is_some());
         let attack = pick(rng, foes.map(|foe| Action::Kill(foe.id)).collect());
         if attack.is_some() || self == Self::Guard || being.enemy.is_some() {
             return attack;
         }
-        let doors = mud.beings().iter().filter(|it| mud.setup.beings[it.id.index()].bars.is_some());
+        let doors =
+            mud.occupants(being.room).filter(|it| mud.setup.beings[it.id.index()].bars.is_some());
         // Pausing now and then keeps two hunters from passing each other for ever.
         let roams = rng.chance(Ratio(700));
         pick(rng, exits.chain(doors.map(|door| Action::Bash(door.id))).filter(|_| roams).collect())

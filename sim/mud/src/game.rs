@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use reenact::{Game, GameError, Outcome, Pace, Step};
 
 use crate::stages::{commands, meetings, rest, rounds};
-use crate::{Anatomy, Being, BeingId, Body, Command, Event, Setup, State, Tool, ToolId};
+use crate::{Anatomy, Being, BeingId, Body, Command, Event, RoomId, Setup, State, Tool, ToolId};
 
 /// A match of heartbeat combat.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Mud {
     /// By kind.
     anatomies: Vec<Anatomy>,
     pub(crate) state: State,
+    /// By room, in the order of their ids and with the dead.
+    occupants: Vec<BTreeSet<BeingId>>,
 }
 
 impl Game for Mud {
@@ -28,7 +30,7 @@ impl Game for Mud {
 
     fn new(setup: &Setup) -> Result<Self, GameError> {
         let anatomies = setup.check()?;
-        Ok(Self { setup: setup.clone(), anatomies, state: State::new(setup) })
+        Ok(Self::assemble(setup, anatomies, State::new(setup)))
     }
 
     fn step(&mut self, commands: &[Command], step: &mut Step<'_, Self>) {
@@ -49,7 +51,7 @@ impl Game for Mud {
     fn restore(setup: &Setup, state: State) -> Result<Self, GameError> {
         let anatomies = setup.check()?;
         state.check(setup, &anatomies)?;
-        Ok(Self { setup: setup.clone(), anatomies, state })
+        Ok(Self::assemble(setup, anatomies, state))
     }
 
     fn is_over(&self) -> bool {
@@ -70,6 +72,14 @@ impl Game for Mud {
 }
 
 impl Mud {
+    fn assemble(setup: &Setup, anatomies: Vec<Anatomy>, state: State) -> Self {
+        let mut occupants = vec![BTreeSet::new(); setup.rooms.len()];
+        for being in &state.beings {
+            occupants[being.room.index()].insert(being.id);
+        }
+        Self { setup: setup.clone(), anatomies, state, occupants }
+    }
+
     /// What the match started from.
     pub fn setup(&self) -> &Setup {
         &self.setup
@@ -83,6 +93,18 @@ impl Mud {
     /// The attacks and hit locations of a being that exists.
     pub fn anatomy(&self, who: BeingId) -> &Anatomy {
         &self.anatomies[self.setup.beings[who.index()].kind.index()]
+    }
+
+    /// Everyone in a room, by id.
+    pub(crate) fn occupants(&self, room: RoomId) -> impl Iterator<Item = &Being> {
+        self.occupants[room.index()].iter().map(|&id| &self.state[id])
+    }
+
+    /// The one way to change a being's room.
+    pub(crate) fn relocate(&mut self, who: BeingId, to: RoomId) {
+        let from = std::mem::replace(&mut self.state[who].room, to);
+        self.occupants[from.index()].remove(&who);
+        self.occupants[to.index()].insert(who);
     }
 
     pub(crate) fn is_object(&self, who: BeingId) -> bool {

@@ -6,13 +6,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use reenact::{Game, GameError, Outcome, Pace, Step};
 
 use crate::stages::{casualties, melee, orders, turns, volley};
-use crate::{Command, Event, Formation, Setup, SideId, State};
+use crate::{Bounds, Command, Event, Formation, FormationId, Setup, SideId, State};
 
 /// A match between formations.
 #[derive(Clone, Debug)]
 pub struct Tactics {
     pub(crate) setup: Setup,
     pub(crate) state: State,
+    /// Each formation's rectangle, as of the last [`Self::measure`].
+    bounds: Vec<Option<Bounds>>,
 }
 
 impl Game for Tactics {
@@ -51,7 +53,8 @@ impl Game for Tactics {
     fn restore(setup: &Setup, state: State) -> Result<Self, GameError> {
         setup.check()?;
         state.check(setup)?;
-        Ok(Self { setup: setup.clone(), state })
+        let bounds = state.formations.iter().map(Formation::bounds).collect();
+        Ok(Self { setup: setup.clone(), state, bounds })
     }
 
     fn is_over(&self) -> bool {
@@ -78,6 +81,16 @@ impl Tactics {
     /// Every formation, by id.
     pub fn formations(&self) -> &[Formation] {
         &self.state.formations
+    }
+
+    /// The rectangle of a formation that stands.
+    pub(crate) fn bounds(&self, id: FormationId) -> Option<Bounds> {
+        self.bounds[id.index()]
+    }
+
+    /// Follows a formation that has moved or lost a unit.
+    pub(crate) fn measure(&mut self, id: FormationId) {
+        self.bounds[id.index()] = self.state[id].bounds();
     }
 
     pub(crate) fn standing(&self) -> impl Iterator<Item = &Formation> + Clone {

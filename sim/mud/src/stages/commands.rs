@@ -3,7 +3,7 @@
 use reenact::Step;
 
 use super::enmity;
-use crate::{Action, BeingId, Command, Event, Mud, Refusal, Role, RoomId, Status};
+use crate::{Action, Being, BeingId, Command, Event, Mud, Refusal, Role, RoomId, Status};
 
 const SPELL_FATIGUE: u16 = 5;
 
@@ -61,9 +61,9 @@ pub(crate) fn judge(mud: &Mud, Command { who, action }: Command) -> Result<(), R
 }
 
 fn is_barred(mud: &Mud, from: RoomId, to: RoomId) -> bool {
-    mud.setup.beings.iter().zip(&mud.state.beings).any(|(spawn, object)| {
-        let way = (object.room, spawn.bars);
-        object.is_alive() && (way == (from, Some(to)) || way == (to, Some(from)))
+    [(from, to), (to, from)].into_iter().any(|(room, beyond)| {
+        let bars = |object: &Being| mud.setup.beings[object.id.index()].bars == Some(beyond);
+        mud.occupants(room).any(|object| object.is_alive() && bars(object))
     })
 }
 
@@ -113,6 +113,7 @@ fn leave(mud: &mut Mud, who: BeingId, to: RoomId) -> Event {
     grudges.retain(|&foe| !mud.state[who].can_fight(&mud.state[foe]));
     let fled = grudges.len() < held;
     let being = &mut mud.state[who];
-    (being.room, being.enemy, being.grudges) = (to, None, grudges);
+    (being.enemy, being.grudges) = (None, grudges);
+    mud.relocate(who, to);
     Event::Moved { who, to, fled }
 }

@@ -1,5 +1,7 @@
 //! Blows and shots, worked out again from where everyone stood.
 
+use std::collections::BTreeSet;
+
 use reenact::{Findings, Stepped};
 
 use super::{MELEE, SHOTS, area, row};
@@ -108,7 +110,7 @@ fn may_aim(
 ) -> bool {
     let Some(missile) = setup.kind(ours.id, unit.id).missile else { return false };
     let range = u32::from(missile.range) + bonus(setup, ours, unit, |buff| buff.range.into());
-    let area = area(theirs);
+    let area = BTreeSet::from_iter(area(theirs));
     if theirs.units.iter().all(|other| other.cell != at) {
         findings.reached("shot at a gap");
     }

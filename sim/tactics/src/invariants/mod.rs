@@ -64,13 +64,13 @@ fn row(id: FormationId) -> Entity {
 }
 
 /// Every cell of a formation's rectangle.
-fn area(formation: &Formation) -> BTreeSet<(i32, i32)> {
+fn area(formation: &Formation) -> impl Iterator<Item = (i32, i32)> {
     let span = |part: fn(&crate::Unit) -> i32| {
         let values = formation.units.iter().map(part);
         values.clone().min().unwrap_or(1)..=values.max().unwrap_or(0)
     };
     let rows = span(|unit| unit.cell.y);
-    span(|unit| unit.cell.x).flat_map(|x| rows.clone().map(move |y| (x, y))).collect()
+    span(|unit| unit.cell.x).flat_map(move |x| rows.clone().map(move |y| (x, y)))
 }
 
 fn refusals(checker: &Checker, tick: &Stepped<'_, Tactics>, findings: &mut Findings) {
@@ -82,7 +82,8 @@ fn refusals(checker: &Checker, tick: &Stepped<'_, Tactics>, findings: &mut Findi
             (Refusal::NoRoom, _) => findings.reached("move without room"),
             (Refusal::NoPoints, _) => findings.reached("move without points"),
             (Refusal::NoContact, Action::Melee { formation, target }) => {
-                let [ours, theirs] = [formation, target].map(|id| area(&checker.ordered[id]));
+                let [ours, theirs] =
+                    [formation, target].map(|id| BTreeSet::from_iter(area(&checker.ordered[id])));
                 let beside =
                     |&(x, y): &(i32, i32)| [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)];
                 if ours.iter().flat_map(beside).any(|cell| theirs.contains(&cell)) {
@@ -104,11 +105,12 @@ fn apart(tick: &Stepped<'_, Tactics>, findings: &mut Findings) {
     if tick.events.iter().any(|event| matches!(event, Event::Shrank { .. })) {
         findings.reached("formation shrank");
     }
-    let mut taken = BTreeSet::new();
+    let (width, height) = (tick.setup.width, tick.setup.height);
+    let mut taken = vec![false; (width * height) as usize];
     for formation in tick.game.formations() {
         for (x, y) in area(formation) {
-            let on_map = (0..tick.setup.width).contains(&x) && (0..tick.setup.height).contains(&y);
-            if !on_map || !taken.insert((x, y)) {
+            let on_map = (0..width).contains(&x) && (0..height).contains(&y);
+            if !on_map || std::mem::replace(&mut taken[(y * width + x) as usize], true) {
                 let message = format!("covers [{x}, {y}], which is another's or off the map");
                 findings.broken(APART, [row(formation.id)], message);
             }
@@ -128,6 +130,9 @@ fn moves(checker: &Checker, tick: &Stepped<'_, Tactics>, findings: &mut Findings
                 }
                 _ => {}
             }
+        }
+        if steps + cost == 0 && old == new {
+            continue;
         }
         if cost > 0 && !old.wounds.is_empty() {
             findings.reached("wounded formation turned");

@@ -2,13 +2,22 @@
 
 use reenact_math::Ticks;
 
-use crate::{Choice, Event, Formation, Line, Tactics, UnitId};
+use crate::{Choice, Event, Formation, Line, State, Tactics, UnitId};
 
 /// How many ticks an owner has to answer in. Without a limit, a loser could stall for ever.
 const CHOICE_TICKS: Ticks = Ticks(3);
 
 pub(crate) fn run(game: &mut Tactics, events: &mut Vec<Event>) {
-    let state = &mut game.state;
+    let earlier = events.len();
+    take_away(&mut game.state, events);
+    for event in &events[earlier..] {
+        if let Event::Fell { formation, .. } = *event {
+            game.measure(formation);
+        }
+    }
+}
+
+fn take_away(state: &mut State, events: &mut Vec<Event>) {
     for formation in &mut state.formations {
         while let Some(shot) = formation.units.iter().find(|unit| unit.health == 0) {
             remove(formation, shot.id, None, events);

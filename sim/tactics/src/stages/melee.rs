@@ -41,6 +41,9 @@ pub(crate) fn run(game: &mut Tactics, attack: Option<Attack>, events: &mut Vec<E
 /// The way in which a unit of `ours` touches one of `theirs`, and its cell. Rectangles that do not
 /// overlap can touch only along one side, so any such pair gives the same two lines.
 pub(crate) fn contact(ours: &Formation, theirs: &Formation) -> Option<(Direction, Cell)> {
+    if ours.bounds()?.gap(theirs.bounds()?) > 1 {
+        return None;
+    }
     let held: BTreeSet<Cell> = theirs.units.iter().map(|unit| unit.cell).collect();
     ours.units.iter().find_map(|unit| {
         let touches = |&direction: &Direction| held.contains(&unit.cell.step(direction));

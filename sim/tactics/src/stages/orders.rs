@@ -67,7 +67,7 @@ fn obey(
 }
 
 fn owner(game: &Tactics, id: FormationId) -> Result<SideId, Refusal> {
-    let stands = game.standing().any(|formation| formation.id == id);
+    let stands = game.state.formations.get(id.index()).is_some_and(|it| !it.units.is_empty());
     stands.then(|| game.setup.side(id)).ok_or(Refusal::NoSuchFormation)
 }
 
@@ -91,9 +91,7 @@ pub(crate) fn check_attack(game: &Tactics, attack: Attack) -> Result<(), Refusal
             .map(drop)
             .ok_or(Refusal::NoContact)
     } else {
-        let mut units = game.state[formation].units.iter();
-        let reaches = units.any(|unit| !volley::reachable(game, attack, unit).is_empty());
-        reaches.then_some(()).ok_or(Refusal::OutOfRange)
+        volley::is_in_range(game, attack).then_some(()).ok_or(Refusal::OutOfRange)
     }
 }
 
@@ -112,6 +110,7 @@ fn shift(
     formation.points = points;
     formation.units.iter_mut().for_each(|unit| unit.cell = motion(unit.cell));
     formation.wounds.iter_mut().for_each(|wound| wound.line = wound.line.moved(&motion));
+    game.measure(id);
     Ok(())
 }
 
@@ -128,6 +127,7 @@ fn choose(
         return Err(Refusal::NotOnTheLine);
     }
     casualties::pay(formation, choice.line, unit, events);
+    game.measure(choice.formation);
     game.state.choice = None;
     Ok(())
 }

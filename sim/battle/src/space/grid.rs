@@ -45,6 +45,15 @@ fn cell(coordinate: Length) -> usize {
     coordinate.0.max(0) as usize >> CELL_BITS
 }
 
+/// The squared distance between two points on or near the map. That cannot overflow, so the hottest
+/// loops go without the checks.
+#[inline(always)]
+pub(super) fn squared_gap(one: Vec2, other: Vec2) -> i64 {
+    let [x, y] =
+        [(one.x, other.x), (one.y, other.y)].map(|(a, b)| i64::from(a.0.wrapping_sub(b.0)));
+    (x * x).wrapping_add(y * y)
+}
+
 impl Grid {
     pub fn new(map: Vec2, units: usize) -> Self {
         let [mut columns, mut rows] = [map.x, map.y].map(|it| (cell(it) + 1).next_power_of_two());
@@ -138,7 +147,7 @@ impl Grid {
         let mut walk = |mut next: u32| {
             for _ in 0..DEEPEST {
                 let Some(entry) = self.entries.get(next as usize) else { break };
-                let squared = (entry.at - centre).length_squared();
+                let squared = squared_gap(entry.at, centre);
                 if squared <= limit {
                     visit(entry.id, squared)?;
                 }
@@ -165,7 +174,7 @@ impl Grid {
             while let Some(entry) =
                 self.entries.get(next as usize).filter(|it| it.sorts & sorts != 0)
             {
-                let squared = (entry.at - centre).length_squared();
+                let squared = squared_gap(entry.at, centre);
                 if squared <= limit && squared > passed && wanted(entry.id) {
                     found.push((squared, entry.id));
                 }

@@ -9,6 +9,8 @@ use super::tiles::{Bounds, overlap};
 
 /// How many rectangles a leaf holds at most.
 const LEAF: usize = 4;
+/// A hull with more points, such as a round wall's, gives way to its box.
+const MOST_POINTS: usize = 24;
 
 #[derive(Clone, Debug)]
 struct Node {
@@ -86,7 +88,9 @@ impl Hulls {
             (hulls.concat(), Below::Halves { nodes, axis })
         };
         let (start, bounds) = (self.points.len(), bounds_of(points.iter().copied()));
-        self.points.extend(convex_hull(points));
+        let (hull, (low, high)) = (convex_hull(points), bounds);
+        let boxed = [low, Vec2::new(high.x, low.y), high, Vec2::new(low.x, high.y)];
+        self.points.extend(if hull.len() <= MOST_POINTS { &hull[..] } else { &boxed[..] });
         self.nodes.push(Node { bounds, hull: start..self.points.len(), below });
         self.nodes.len() - 1
     }

@@ -1,5 +1,6 @@
 //! The geometry of the battlefield. It knows nothing of teams, orders or damage.
 
+mod corners;
 mod grid;
 mod hulls;
 mod neighbours;

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use reenact_math::{Length, Vec2};
 
+use super::grid::squared_gap;
 use super::{Grid, Shape};
 use crate::roster::Roster;
 use crate::{Id, Unit};
@@ -57,14 +58,15 @@ impl Neighbours {
 
     /// All pairs that overlap, in the order of the later units.
     fn recall(&mut self, units: &[Unit], roster: &Roster, found: &mut Vec<(Id, Id)>) {
-        let is_near_anchor =
-            |(unit, anchor): (&Unit, &Vec2)| anchor.is_within(LEEWAY, unit.position);
+        let is_near_anchor = |(unit, anchor): (&Unit, &Vec2)| {
+            squared_gap(*anchor, unit.position) <= LEEWAY.squared()
+        };
         if self.anchors.is_empty() || !units.iter().zip(&self.anchors).all(is_near_anchor) {
             self.search(units, roster);
         }
         for &(one, other, touching) in &self.pairs {
             let (first, second) = (&units[one.index()], &units[other.index()]);
-            let squared = (first.position - second.position).length_squared();
+            let squared = squared_gap(first.position, second.position);
             let cores = || roster.profiles[one].shape.core + roster.profiles[other].shape.core;
             if squared < touching
                 && squared < cores().squared()

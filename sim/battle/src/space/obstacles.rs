@@ -4,16 +4,12 @@ use std::fmt;
 
 use reenact_math::{Angle, Length, Rect, Segment, Vec2};
 
+use super::corners::{BERTH, Outline};
 use super::hulls::Hulls;
 use super::tiles::{Bounds, Tiles, overlap};
 use crate::figures::CLEARANCE;
 use crate::{Site, limits};
 
-/// How wide routes swing round a corner, so that a slightly crooked walk does not scrape it.
-const BERTH: Length = Length(100);
-/// How tightly they do where there is no room for that. The last is the bare clearance, so a
-/// route leads wherever a unit can stand.
-const HAIRS: [Length; 3] = [Length(10), Length(3), Length(1)];
 /// A longer line is tested against the hulls, and not tile by tile.
 const LONG: Length = Length::metres(48);
 
@@ -26,37 +22,6 @@ struct Obstacle {
     cluster: usize,
 }
 
-/// A point that routes can bend at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Waypoint {
-    pub at: Vec2,
-    /// At a corner, the outward directions of the two sides that meet there, a metre long.
-    normals: [Vec2; 2],
-}
-
-impl Waypoint {
-    pub fn in_the_open(at: Vec2) -> Self {
-        Self { at, normals: [Vec2::ZERO; 2] }
-    }
-
-    /// Whether a taut string could run from this one to `other`, give or take the berth.
-    #[inline]
-    pub fn may_lead_to(&self, other: &Self) -> bool {
-        const TOLERANCE: i64 = 300 * 1000;
-        let direction = other.at - self.at;
-        [self, other].into_iter().all(|end| {
-            let [one, other] = end.normals.map(|normal| normal.dot(direction));
-            one.min(other) <= TOLERANCE && one.max(other) >= -TOLERANCE
-        })
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Corner {
-    point: Waypoint,
-    obstacle: usize,
-}
-
 /// All structures, by their row in the setup.
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacles {
@@ -64,9 +29,8 @@ pub(crate) struct Obstacles {
     all: Vec<Obstacle>,
     tiles: Tiles,
     hulls: Hulls,
-    /// The exposed corners of each cluster of structures that touch, sorted. A wall has four,
-    /// however long it is.
-    corners: Vec<Vec<Corner>>,
+    /// For each cluster of structures that touch, at the index of one of them.
+    outlines: Vec<Outline>,
     revision: u32,
 }
 
@@ -128,10 +92,14 @@ impl Obstacles {
             obstacle.cluster = root(&mut parents, index);
         }
         let hulls = Hulls::new(&all.iter().map(|obstacle| obstacle.zone).collect::<Vec<_>>());
-        let corners = vec![Vec::new(); all.len()];
-        let mut obstacles = Self { map, all, tiles, hulls, corners, revision: 0 };
-        (0..obstacles.all.len()).for_each(|index| obstacles.add_corners(index));
-        obstacles.corners.iter_mut().for_each(|corners| corners.sort_unstable());
+        let mut members: Vec<usize> = (0..all.len()).collect();
+        members.sort_unstable_by_key(|&index| (all[index].cluster, index));
+        let outlines = vec![Outline::default(); all.len()];
+        let mut obstacles = Self { map, all, tiles, hulls, outlines, revision: 0 };
+        let clusters: Vec<_> = members
+            .chunk_by(|&one, &next| obstacles.cluster_of(one) == obstacles.cluster_of(next))
+            .collect();
+        clusters.into_iter().for_each(|cluster| obstacles.redraw(cluster));
         Ok(obstacles)
     }
 
@@ -142,9 +110,15 @@ impl Obstacles {
         let cluster = self.all[index].cluster;
         let mut near = self.tiles.within(surroundings(&self.all[index].zone));
         near.retain(|&other| self.all[other].cluster == cluster);
-        self.corners[cluster].retain(|corner| near.binary_search(&corner.obstacle).is_err());
-        near.into_iter().for_each(|other| self.add_corners(other));
-        self.corners[cluster].sort_unstable();
+        self.redraw(&near);
+    }
+
+    /// Works out the corners of some structures of one cluster, which are sorted.
+    fn redraw(&mut self, structures: &[usize]) {
+        let cluster = self.cluster_of(structures[0]);
+        let mut outline = std::mem::take(&mut self.outlines[cluster]);
+        outline.redraw(self, structures);
+        self.outlines[cluster] = outline;
     }
 
     /// Changes whenever something starts or stops blocking.
@@ -153,47 +127,12 @@ impl Obstacles {
         self.revision
     }
 
-    fn add_corners(&mut self, obstacle: usize) {
-        let Obstacle { zone, blocks: true, cluster, .. } = self.all[obstacle] else { return };
-        let edges = zone.edges();
-        for (arriving, leaving) in edges.into_iter().zip(edges.into_iter().cycle().skip(1)) {
-            let normals = [arriving.to - arriving.from, leaving.from - leaving.to]
-                .map(|direction| direction.with_length(Length::metres(1)));
-            let beside = |one: Length, other: Length| {
-                arriving.to + normals[0].with_length(one) + normals[1].with_length(other)
-            };
-            // At a joint, the next segment carries one of the sides on.
-            let is_exposed = |&hair: &Length| {
-                let probes = [(hair, -HAIRS[0]), (-HAIRS[0], hair), (hair, hair)];
-                probes.iter().all(|&(one, other)| self.is_walkable(beside(one, other)))
-            };
-            if let Some(hair) = HAIRS.into_iter().find(is_exposed) {
-                let (wide, tight) = (beside(BERTH, BERTH), beside(hair, hair));
-                // From within a narrow alley, a wide corner would be out of sight.
-                let flanks = [beside(BERTH, -HAIRS[0]), beside(-HAIRS[0], BERTH)];
-                let has_room = flanks.into_iter().chain([wide]).all(|it| self.is_walkable(it))
-                    && self.is_clear(tight, wide);
-                let at = if has_room { wide } else { tight };
-                self.corners[cluster].push(Corner { point: Waypoint { at, normals }, obstacle });
-            }
-        }
-    }
-
     pub(super) fn cluster_of(&self, index: usize) -> usize {
         self.all[index].cluster
     }
 
-    /// The corners of a cluster, or those of them that are in `area`.
-    pub(super) fn corners_of(
-        &self,
-        cluster: usize,
-        area: Option<Bounds>,
-    ) -> impl Iterator<Item = Waypoint> {
-        let (corners, (low, high)) =
-            (&self.corners[cluster], area.unwrap_or((Vec2::ZERO, self.map)));
-        let from_low = &corners[corners.partition_point(|it| it.point.at.x < low.x)..];
-        let in_line = from_low.iter().map(|it| it.point).take_while(move |it| it.at.x <= high.x);
-        in_line.filter(move |it| (low.y..=high.y).contains(&it.at.y))
+    pub(super) fn outline(&self, cluster: usize) -> &Outline {
+        &self.outlines[cluster]
     }
 
     pub(super) fn map(&self) -> Vec2 {

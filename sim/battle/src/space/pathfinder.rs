@@ -11,7 +11,7 @@ use std::collections::BinaryHeap;
 use reenact_math::{Segment, Vec2};
 
 use super::Obstacles;
-use super::obstacles::Waypoint;
+use super::corners::Waypoint;
 use super::sectors::{Link, Place, Sectors};
 
 /// The search from the goal starts after this many steps, and then takes one step in that many.
@@ -69,7 +69,7 @@ impl Front {
             marks.resize(points.len(), UNSEEN);
             self.visited.push(sector);
         }
-        let mut work = 3 + links.len() as u32 / 5 + points.len() as u32 / 32;
+        let mut work = 3 + links.len() as u32 / 5 + points.len() as u32 / 8;
         for link in links {
             let (index, walked) = (usize::from(link.to), so_far.walked.saturating_add(link.length));
             if walked.max(1) < marks[index].walked {
@@ -224,7 +224,7 @@ mod tests {
 
     /// Tries every corner of the map from every other.
     fn is_connected(obstacles: &Obstacles, count: usize, from: Vec2, to: Vec2) -> bool {
-        let corners = (0..count).flat_map(|cluster| obstacles.corners_of(cluster, None));
+        let corners = (0..count).flat_map(|cluster| obstacles.outline(cluster).sharp.all());
         let mut unseen: Vec<_> = corners.map(|it| it.at).chain([to]).collect();
         let mut open = vec![from];
         while let Some(here) = open.pop() {
@@ -233,8 +233,24 @@ mod tests {
         !unseen.contains(&to)
     }
 
+    /// Walks a grid of half metres, and so needs no corners.
+    fn is_flooded(obstacles: &Obstacles, from: Vec2, to: Vec2) -> bool {
+        let snap = |at: Vec2| Vec2::mm(at.x.0 / 500 * 500, at.y.0 / 500 * 500);
+        let (mut seen, mut open) = (std::collections::BTreeSet::new(), vec![from]);
+        while let Some(here) = open.pop() {
+            for (x, y) in [(0, 0), (500, 0), (-500, 0), (0, 500), (0, -500)] {
+                let next = (snap(here) + Vec2::mm(x, y)).clamped(Vec2::ZERO, MAP);
+                if !seen.contains(&next) && obstacles.is_clear(here, next) {
+                    seen.insert(next);
+                    open.push(next);
+                }
+            }
+        }
+        seen.contains(&snap(to)) && obstacles.is_clear(snap(to), to)
+    }
+
     #[test]
-    fn it_finds_a_route_wherever_corners_connect_whatever_it_searched_before() {
+    fn it_finds_a_route_wherever_there_is_one_whatever_it_searched_before() {
         let mut rng = Rng::new(6);
         let mut answers = [0; 2];
         for round in 0..60 {
@@ -262,8 +278,11 @@ mod tests {
                 used.set_blocking(blocking.into_iter());
                 let found = search(&mut used, from, to);
                 assert_eq!(found, search(&mut Pathfinder::new(obstacles.clone()), from, to));
-                let is_open = is_connected(&obstacles, sites.len(), from, to);
-                assert!(found.0.is_some() || !is_open, "round {round}: {from} to {to}");
+                let is_open = || {
+                    is_connected(&obstacles, sites.len(), from, to)
+                        || is_flooded(&obstacles, from, to)
+                };
+                assert!(found.0.is_some() || !is_open(), "round {round}: {from} to {to}");
                 answers[usize::from(found.0.is_some())] += 1;
                 if let Some(via) = found.0 {
                     let route = [&[to], &via[..], &[from]].concat();

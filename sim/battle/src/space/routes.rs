@@ -1,6 +1,6 @@
 //! Shortest walks around a few structures, within a bound on the work.
 //!
-//! This is A* on the graph of corners that see each other, built only as far as the search needs
+//! This is A* on the graph of sharp corners that see each other, built only as far as the search needs
 //! it. An edge is tested when it is the best one left, and a cluster's corners join the graph
 //! when it first blocks an edge. So the work follows what is in the way and not the size of the
 //! map, and a sealed town is found sealed from its few outer corners. It grows with the square of
@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 use reenact_math::{Length, Segment, Vec2};
 
 use super::Obstacles;
-use super::obstacles::Waypoint;
+use super::corners::Waypoint;
 
 const START: usize = 0;
 const GOAL: usize = 1;
@@ -78,15 +78,19 @@ impl Search<'_> {
 
     /// Adds the corners of a cluster that the walk could use, and says whether it has room.
     fn add_cluster(&mut self, cluster: usize) -> bool {
-        let [from, to] = [START, GOAL].map(|end| self.nodes[end].point.at);
-        let area = self.detour.map(|detour| {
-            // Half the short axis of the ellipse that holds every walk of that length.
-            let aside = (i64::from(detour.0) * self.longest / 2).isqrt() as i32 + 2;
-            let (low, high) = Segment::new(from, to).bounds();
-            (low - Vec2::mm(aside, aside), high + Vec2::mm(aside, aside))
-        });
-        let (obstacles, old) = (self.obstacles, self.nodes.len());
-        for point in obstacles.corners_of(cluster, area) {
+        let corners = &self.obstacles.outline(cluster).sharp;
+        let Some(detour) = self.detour else { return self.add(corners.all()) };
+        // Half the short axis of the ellipse that holds every walk of that length.
+        let aside = (i64::from(detour.0) * self.longest / 2).isqrt() as i32 + 2;
+        let (low, high) =
+            Segment::new(self.nodes[START].point.at, self.nodes[GOAL].point.at).bounds();
+        self.add(corners.within((low - Vec2::mm(aside, aside), high + Vec2::mm(aside, aside))))
+    }
+
+    fn add(&mut self, corners: impl Iterator<Item = Waypoint>) -> bool {
+        let ([from, to], old) =
+            ([START, GOAL].map(|end| self.nodes[end].point.at), self.nodes.len());
+        for point in corners {
             self.work += 1;
             let to_goal = length(point.at, to);
             if length(from, point.at) + to_goal <= self.longest {
@@ -135,7 +139,8 @@ impl Search<'_> {
                 (0..self.nodes.len()).for_each(|next| self.offer(to, next));
             }
         }
-        Way::Closed
+        let is_straight = |&cluster: &usize| self.obstacles.outline(cluster).shallow.is_empty();
+        if clusters.iter().all(is_straight) { Way::Closed } else { Way::Unknown }
     }
 }
 

@@ -8,7 +8,7 @@
 use reenact_math::{Length, Rect, Segment, Vec2};
 
 use super::Obstacles;
-use super::obstacles::Waypoint;
+use super::corners::Waypoint;
 use super::tiles::Bounds;
 
 /// Sectors are 2¹⁵ mm, about 33 m, a side.
@@ -120,7 +120,9 @@ impl Sector {
         let mut clusters: Vec<_> = near.iter().map(|&index| obstacles.cluster_of(index)).collect();
         clusters.sort_unstable();
         clusters.dedup();
-        points.extend(clusters.into_iter().flat_map(|it| obstacles.corners_of(it, Some(area))));
+        for outline in clusters.into_iter().map(|cluster| obstacles.outline(cluster)) {
+            points.extend(outline.sharp.within(area).chain(outline.shallow.within(area)));
+        }
         Self { links: vec![None; points.len()], points, starts }
     }
 

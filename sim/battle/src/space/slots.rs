@@ -3,6 +3,7 @@
 use reenact_math::{Angle, Length, Segment, Vec2};
 
 use super::Obstacles;
+use super::grid::squared_gap;
 use crate::figures::{LARGE_RADIUS, SLOT_SPACING, SOLDIER_RADIUS};
 use crate::{Kind, Stats};
 
@@ -126,8 +127,7 @@ impl Body {
     #[inline(always)]
     pub(crate) fn touch(self, other: Self, reach: Length, walls: &Obstacles) -> Option<Segment> {
         let farthest = reach + self.shape.extent + other.shape.extent;
-        self.centre
-            .is_within(farthest, other.centre)
+        (squared_gap(self.centre, other.centre) <= farthest.squared())
             .then(|| self.touch_near(other, reach, walls))?
     }
 
@@ -160,11 +160,11 @@ impl Body {
         reach: Length,
         walls: &Obstacles,
     ) -> Option<Segment> {
-        if !slot.is_within(reach + other.shape.extent, other.centre) {
+        if squared_gap(slot, other.centre) > (reach + other.shape.extent).squared() {
             return None;
         }
         let nearest = other.nearest_slot(slot).1;
-        if !slot.is_within(reach, nearest) || walls.separate(self.centre, slot) {
+        if squared_gap(slot, nearest) > reach.squared() || walls.separate(self.centre, slot) {
             return None;
         }
         if other.is_exposed(nearest, slot, walls) {

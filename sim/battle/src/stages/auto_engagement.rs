@@ -28,6 +28,7 @@ impl Battle {
         let in_reach = self.horizon(id, Mode::Ranged).max(self.horizon(id, Mode::Melee));
         let sight = match profile.weapon(Mode::Ranged) {
             _ if profile.kind.is_animal() => profile.stats.vision,
+            _ if unit.stands_fast() => in_reach,
             Some(_) if reason == Reason::Opportunity => in_reach,
             _ => in_reach.max(profile.stats.vision),
         };

@@ -34,6 +34,8 @@ pub(super) struct Routing {
     revision: Option<u32>,
     /// Whether the pathfinder has begun the state's search.
     is_under_way: bool,
+    /// Whether every walk wants a route. Only this stage ends that.
+    is_all_in_doubt: bool,
     /// For each unit, the length of its route from its next waypoint on, once that is measured.
     pub onward: Vec<Option<i64>>,
 }
@@ -44,9 +46,14 @@ impl Routing {
             pathfinder: Pathfinder::new(obstacles.clone()),
             revision: Some(obstacles.revision()),
             is_under_way: false,
+            is_all_in_doubt: false,
             onward: vec![None; units],
         }
     }
+}
+
+fn budget(units: usize) -> u32 {
+    WORK_PER_UNIT * (units as u32).max(FEWEST_UNITS)
 }
 
 fn times(from: Vec2, to: Vec2) -> u32 {
@@ -58,7 +65,8 @@ pub(super) fn run(battle: &mut Battle) {
     if battle.setup.structures.is_empty() || units == 0 {
         return;
     }
-    let budget = WORK_PER_UNIT * (units as u32).max(FEWEST_UNITS);
+    battle.scratch.routing.is_all_in_doubt = false;
+    let budget = budget(units);
     // Starting somewhere else each tick keeps anyone from waiting for ever.
     let first = battle.state.tick.0.wrapping_mul(0x9e37_79b1) as usize % units;
     let (mut spent, mut queue) = (0, Vec::new());
@@ -73,8 +81,8 @@ pub(super) fn run(battle: &mut Battle) {
     }
     // The pathfinder gets a share even if short searches never run out.
     spent = spent.min(budget - budget / 4);
-    spent += battle.search_on(budget - spent);
-    for id in queue {
+    spent += battle.search_on(budget - spent, &queue);
+    for &id in &queue {
         if spent >= budget {
             break;
         }
@@ -83,7 +91,7 @@ pub(super) fn run(battle: &mut Battle) {
             let (from, to) = (unit.position, motion.goal);
             battle.state.search =
                 Some(Search { unit: id, from, to, steps: 0, changed: Vec::new() });
-            spent += battle.search_on(budget - spent);
+            spent += battle.search_on(budget - spent, &queue);
         }
     }
 }
@@ -136,7 +144,7 @@ impl Battle {
     }
 
     /// Carries the state's search on, until it ends or has used `budget`, and gives what it used.
-    fn search_on(&mut self, budget: u32) -> u32 {
+    fn search_on(&mut self, budget: u32, queue: &[Id]) -> u32 {
         let Some(mut search) = self.state.search.take() else { return 0 };
         let is_wanted = self.state.units[search.unit].motion.as_ref().is_some_and(|motion| {
             matches!(motion.route, Route::Wanted | Route::Queued)
@@ -160,9 +168,33 @@ impl Battle {
         match progress {
             Progress::Searching => self.state.search = Some(search),
             Progress::Found(via) => self.hand_over(&search, Some(via), &mut work),
-            Progress::Missing => self.hand_over(&search, None, &mut work),
+            Progress::Missing => {
+                self.hand_over(&search, None, &mut work);
+                return work * times + self.share_failure(&search, queue);
+            }
         }
         work * times
+    }
+
+    /// Nor is there a route for anyone in sight of where a failed search began, whose goal is in
+    /// sight of where it led. So an army before a sealed town need not search one by one.
+    fn share_failure(&mut self, search: &Search, queue: &[Id]) -> u32 {
+        let (mut work, most) = (0, budget(self.state.units.len()) / 2);
+        for &id in queue.iter().filter(|_| search.changed.is_empty()) {
+            let unit = &self.state.units[id];
+            let Some(motion) = unit.motion.as_ref().filter(|it| it.route == Route::Queued) else {
+                continue;
+            };
+            let legs =
+                [Segment::new(search.to, motion.goal), Segment::new(search.from, unit.position)];
+            if legs.into_iter().all(|leg| self.obstacles.test(leg, &mut work).is_none()) {
+                self.set_route(id, Route::Missing, Vec::new());
+            }
+            if work >= most {
+                break;
+            }
+        }
+        work
     }
 
     /// The pathfinder, at work on `search` among the structures as they stood when that began.
@@ -215,6 +247,9 @@ impl Battle {
                 Ok(index) => _ = changed.remove(index),
                 Err(index) => changed.insert(index, structure),
             }
+        }
+        if std::mem::replace(&mut self.scratch.routing.is_all_in_doubt, true) {
+            return;
         }
         for motion in self.state.units.iter_mut().filter_map(|unit| unit.motion.as_mut()) {
             motion.route = Route::Wanted;

@@ -2,7 +2,7 @@
 
 use reenact::Game;
 use reenact_battle::*;
-use reenact_math::{Rng, Segment, Vec2};
+use reenact_math::{Angle, Length, Rng, Segment, Vec2};
 
 use crate::play::{load, source};
 
@@ -143,6 +143,39 @@ fn a_forged_search_is_refused_or_ends() {
     let mut ahead = restore(Search { steps: u32::MAX, ..search }).unwrap();
     reenact::step(&mut ahead, &[]);
     assert_eq!(ahead.unit(RIDER).unwrap().motion.as_ref().unwrap().route, Route::Found);
+}
+
+#[test]
+fn a_move_follows_a_wall_that_curves_by_half_a_degree_at_each_joint() {
+    // The arc runs from one edge of the map to 3 m short of the other, and bulges toward the rider.
+    let mut setup = maze(4, false).setup().clone();
+    (setup.map, setup.units[0].at) = (Vec2::metres(60, 200), Vec2::metres(31, 2));
+    let joint = |nth: i32| {
+        let on_arc = Vec2::metres(-180, 100) + Angle::tenths(nth * 5).vector(Length::metres(230));
+        on_arc.clamped(Vec2::ZERO, setup.map)
+    };
+    let sites = (-52..50).map(|nth| Site::Wall(Segment::new(joint(nth), joint(nth + 1))));
+    setup.structures =
+        sites.map(|site| PlacedStructure { site, owner: None, group: None }).collect();
+    assert_eq!(cross(Battle::new(&setup).unwrap(), 1, |_| None).0, Arrival::Arrived);
+}
+
+#[test]
+fn one_failed_search_answers_for_those_in_sight_and_for_nobody_else() {
+    let mut setup = maze(20, false).setup().clone();
+    let outside = (0..300).map(|nth| Vec2::metres(103 + nth % 10, 2 + nth / 10 * 2));
+    let army: Vec<_> = outside.map(|at| PlacedUnit { at, ..setup.units[0].clone() }).collect();
+    setup.units.extend(army);
+    let send = |id| Command {
+        owner: OwnerId(0),
+        order: Order::Move { units: vec![Id(id)], to: middle(9, 9) },
+    };
+    let mut battle = Battle::new(&setup).unwrap();
+    reenact::step(&mut battle, &Vec::from_iter((0..=300).map(send)));
+    (0..10).for_each(|_| drop(reenact::step(&mut battle, &[])));
+    let route = |unit: &Unit| unit.motion.as_ref().map_or(Route::Missing, |it| it.route);
+    assert_eq!(route(&battle.state().units[0]), Route::Found);
+    assert!(battle.state().units[1..].iter().all(|unit| route(unit) == Route::Missing));
 }
 
 #[test]

@@ -6,23 +6,40 @@ use crate::Result;
 use crate::battles::{self, stock};
 use crate::programs::{Bench, Target, run};
 
-/// The step's instructions per unit per tick on `massed-1000`, on x86_64, when last accepted.
+/// Instructions per unit and tick on x86_64, when last accepted.
 const ACCEPTED_STEP: f64 = 1160.0;
+const ACCEPTED_WALLED_STEP: f64 = 2409.0;
+const ACCEPTED_INVARIANTS: f64 = 5917.0;
 
-fn count(bench: &Bench, flags: &str, program: &Command) -> Result<f64> {
+/// The total of each part that callgrind dumps.
+fn count_parts(bench: &Bench, flags: &str, program: &Command) -> Result<Vec<f64>> {
     let mut valgrind = bench.command(
         "valgrind".into(),
-        &format!("-q --tool=callgrind --callgrind-out-file=callgrind.out {flags}"),
+        &format!(
+            "-q --tool=callgrind --combine-dumps=yes --callgrind-out-file=callgrind.out {flags}"
+        ),
     );
     valgrind.arg(program.get_program()).args(program.get_args());
     run(valgrind)?;
     let profile = std::fs::read_to_string(bench.path("callgrind.out"))?;
-    let total: f64 = profile
-        .lines()
-        .find_map(|line| line.strip_prefix("summary: "))
-        .ok_or("callgrind gave no total")?
-        .parse()?;
-    if total > 0.0 { Ok(total) } else { Err("callgrind counted nothing".into()) }
+    let mut parts = Vec::new();
+    for total in profile.lines().filter_map(|line| line.strip_prefix("summary: ")) {
+        parts.extend(Some(total.parse()?).filter(|&total: &f64| total > 0.0));
+    }
+    if parts.is_empty() { Err("callgrind counted nothing".into()) } else { Ok(parts) }
+}
+
+pub fn count(bench: &Bench, flags: &str, program: &Command) -> Result<f64> {
+    Ok(count_parts(bench, flags, program)?.iter().sum())
+}
+
+/// The instructions of each step of `NAME.replay`.
+pub fn tick_instructions(bench: &Bench, name: &str) -> Result<Vec<f64>> {
+    // The option for dumps takes no wildcard.
+    let flags = "--toggle-collect=*counted_step* --dump-before=benchmarks::battles::counted_step";
+    let ticks = count_parts(bench, flags, &bench.child(&format!("bare {name}.replay")))?;
+    let is_whole = ticks.len() as u64 == bench.fights[name].ticks;
+    if is_whole { Ok(ticks) } else { Err("callgrind did not count each tick".into()) }
 }
 
 fn step_per_unit(bench: &mut Bench, name: &str, text: &str) -> Result<f64> {
@@ -83,11 +100,27 @@ pub fn huge(bench: &mut Bench) -> Result {
 }
 
 pub fn check() -> Result<ExitCode> {
-    let step = step_per_unit(&mut Bench::new()?, "massed-1000", &stock("massed-1000")?)?;
-    println!("a battle step takes {step:.0} instructions per unit; {ACCEPTED_STEP} were accepted");
-    if step <= 1.1 * ACCEPTED_STEP {
-        return Ok(ExitCode::SUCCESS);
+    let bench = &mut Bench::new()?;
+    let step = step_per_unit(bench, "massed-1000", &stock("massed-1000")?)?;
+    // In its first seconds every unit wants a route.
+    let maze = crate::shapes::maze_attack(1000).text.replace("seconds = 10", "seconds = 5");
+    let walled = step_per_unit(bench, "maze", &maze)?;
+    let streets = crate::shapes::streets(500).text;
+    let fight = battles::record(bench, "streets", &streets)?;
+    let verify = bench.reenact("verify streets.replay --invariants --jobs 1");
+    let checked =
+        count(bench, "--collect-atstart=yes", &verify)? / (fight.units * fight.ticks) as f64;
+    let mut code = ExitCode::SUCCESS;
+    for (work, measured, accepted) in [
+        ("a step in the open", step, ACCEPTED_STEP),
+        ("a step among walls", walled, ACCEPTED_WALLED_STEP),
+        ("`verify --invariants`", checked, ACCEPTED_INVARIANTS),
+    ] {
+        println!("{work} takes {measured:.0} instructions per unit; {accepted} were accepted");
+        if measured > 1.1 * accepted {
+            println!("that is over 10% more: find the cause, or accept the count in {}", file!());
+            code = ExitCode::FAILURE;
+        }
     }
-    println!("that is over 10% more: find the cause, or raise ACCEPTED_STEP in {}", file!());
-    Ok(ExitCode::FAILURE)
+    Ok(code)
 }

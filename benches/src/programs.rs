@@ -20,6 +20,7 @@ pub enum Target {
 
 pub struct Run {
     pub seconds: f64,
+    pub cpu_seconds: f64,
     pub peak_megabytes: f64,
     pub out: String,
 }
@@ -93,6 +94,7 @@ pub fn run_expecting(code: i32, mut command: Command) -> Result<Run> {
     }
     Ok(Run {
         seconds: began.elapsed().as_secs_f64(),
+        cpu_seconds: (used.rusage.utime + used.rusage.stime).as_secs_f64(),
         peak_megabytes: used.rusage.maxrss as f64 / 1e6,
         out,
     })

@@ -4,15 +4,14 @@ use std::fmt;
 
 use reenact_math::{Angle, Length, Rect, Segment, Vec2};
 
+use super::corners::{BERTH, Outline};
+use super::hulls::Hulls;
 use super::tiles::{Bounds, Tiles, overlap};
 use crate::figures::CLEARANCE;
 use crate::{Site, limits};
 
-/// How wide routes swing round a corner, so that a slightly crooked walk does not scrape it.
-const BERTH: Length = Length(100);
-/// How tightly they do where there is no room for that. The last is the bare clearance, so a
-/// route leads wherever a unit can stand.
-const HAIRS: [Length; 3] = [Length(10), Length(3), Length(1)];
+/// A longer line is tested against the hulls, and not tile by tile.
+const LONG: Length = Length::metres(48);
 
 #[derive(Clone, Debug)]
 struct Obstacle {
@@ -23,24 +22,15 @@ struct Obstacle {
     cluster: usize,
 }
 
-/// A point that routes can bend at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Corner {
-    pub at: Vec2,
-    /// The two outward directions of the sides that meet there, a metre long.
-    pub normals: [Vec2; 2],
-    obstacle: usize,
-}
-
 /// All structures, by their row in the setup.
 #[derive(Clone, Debug)]
 pub(crate) struct Obstacles {
     map: Vec2,
     all: Vec<Obstacle>,
     tiles: Tiles,
-    /// The exposed corners of each cluster of structures that touch, sorted. A wall has four,
-    /// however long it is.
-    corners: Vec<Vec<Corner>>,
+    hulls: Hulls,
+    /// For each cluster of structures that touch, at the index of one of them.
+    outlines: Vec<Outline>,
     revision: u32,
 }
 
@@ -101,10 +91,15 @@ impl Obstacles {
         for (index, obstacle) in all.iter_mut().enumerate() {
             obstacle.cluster = root(&mut parents, index);
         }
-        let mut obstacles =
-            Self { map, corners: vec![Vec::new(); all.len()], all, tiles, revision: 0 };
-        (0..obstacles.all.len()).for_each(|index| obstacles.add_corners(index));
-        obstacles.corners.iter_mut().for_each(|corners| corners.sort_unstable());
+        let hulls = Hulls::new(&all.iter().map(|obstacle| obstacle.zone).collect::<Vec<_>>());
+        let mut members: Vec<usize> = (0..all.len()).collect();
+        members.sort_unstable_by_key(|&index| (all[index].cluster, index));
+        let outlines = vec![Outline::default(); all.len()];
+        let mut obstacles = Self { map, all, tiles, hulls, outlines, revision: 0 };
+        let clusters: Vec<_> = members
+            .chunk_by(|&one, &next| obstacles.cluster_of(one) == obstacles.cluster_of(next))
+            .collect();
+        clusters.into_iter().for_each(|cluster| obstacles.redraw(cluster));
         Ok(obstacles)
     }
 
@@ -115,9 +110,15 @@ impl Obstacles {
         let cluster = self.all[index].cluster;
         let mut near = self.tiles.within(surroundings(&self.all[index].zone));
         near.retain(|&other| self.all[other].cluster == cluster);
-        self.corners[cluster].retain(|corner| near.binary_search(&corner.obstacle).is_err());
-        near.into_iter().for_each(|other| self.add_corners(other));
-        self.corners[cluster].sort_unstable();
+        self.redraw(&near);
+    }
+
+    /// Works out the corners of some structures of one cluster, which are sorted.
+    fn redraw(&mut self, structures: &[usize]) {
+        let cluster = self.cluster_of(structures[0]);
+        let mut outline = std::mem::take(&mut self.outlines[cluster]);
+        outline.redraw(self, structures);
+        self.outlines[cluster] = outline;
     }
 
     /// Changes whenever something starts or stops blocking.
@@ -126,38 +127,52 @@ impl Obstacles {
         self.revision
     }
 
-    fn add_corners(&mut self, obstacle: usize) {
-        let Obstacle { zone, blocks: true, cluster, .. } = self.all[obstacle] else { return };
-        let edges = zone.edges();
-        for (arriving, leaving) in edges.into_iter().zip(edges.into_iter().cycle().skip(1)) {
-            let normals = [arriving.to - arriving.from, leaving.from - leaving.to]
-                .map(|direction| direction.with_length(Length::metres(1)));
-            let beside = |one: Length, other: Length| {
-                arriving.to + normals[0].with_length(one) + normals[1].with_length(other)
-            };
-            // At a joint, the next segment carries one of the sides on.
-            let is_exposed = |&hair: &Length| {
-                let probes = [(hair, -HAIRS[0]), (-HAIRS[0], hair), (hair, hair)];
-                probes.iter().all(|&(one, other)| self.is_walkable(beside(one, other)))
-            };
-            if let Some(hair) = HAIRS.into_iter().find(is_exposed) {
-                let (wide, tight) = (beside(BERTH, BERTH), beside(hair, hair));
-                // From within a narrow alley, a wide corner would be out of sight.
-                let flanks = [beside(BERTH, -HAIRS[0]), beside(-HAIRS[0], BERTH)];
-                let has_room = flanks.into_iter().chain([wide]).all(|it| self.is_walkable(it))
-                    && self.is_clear(tight, wide);
-                let at = if has_room { wide } else { tight };
-                self.corners[cluster].push(Corner { at, normals, obstacle });
-            }
-        }
-    }
-
     pub(super) fn cluster_of(&self, index: usize) -> usize {
         self.all[index].cluster
     }
 
-    pub(super) fn corners_of(&self, cluster: usize) -> &[Corner] {
-        &self.corners[cluster]
+    pub(super) fn outline(&self, cluster: usize) -> &Outline {
+        &self.outlines[cluster]
+    }
+
+    pub(super) fn map(&self) -> Vec2 {
+        self.map
+    }
+
+    pub fn blocks(&self, index: usize) -> bool {
+        self.all[index].blocks
+    }
+
+    pub(super) fn zone(&self, index: usize) -> &Rect {
+        &self.all[index].zone
+    }
+
+    /// The structures that block and may reach into `area`, in order.
+    pub(super) fn blocking_within(&self, area: Bounds) -> Vec<usize> {
+        let mut near = self.tiles.within(area);
+        near.retain(|&index| self.blocks(index));
+        near
+    }
+
+    /// Offers `stop` every structure whose zone may touch `line`, and gives the one that it
+    /// stopped at. Adds the work of getting from one to the next.
+    #[inline(always)]
+    fn along(
+        &self,
+        line: Segment,
+        work: &mut u32,
+        stop: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        if self.all.is_empty() {
+            return None;
+        }
+        let run = line.to - line.from;
+        let length = run.x.0.unsigned_abs() + run.y.0.unsigned_abs();
+        if length > LONG.0.cast_unsigned() {
+            return self.hulls.along(line, work, stop);
+        }
+        *work += 2 + length / 8192;
+        self.tiles.along(line, stop)
     }
 
     /// Whether a structure lies between two points, so that no blow can pass.
@@ -171,13 +186,29 @@ impl Obstacles {
     pub fn separate_but_for(&self, from: Vec2, to: Vec2, aimed_at: usize) -> bool {
         let line = Segment::new(from, to);
         let cuts = |it: &Obstacle| it.blocks && it.footprint.meets(line);
-        self.tiles.along(line, |index| index != aimed_at && cuts(&self.all[index])).is_some()
+        self.along(line, &mut 0, |index| index != aimed_at && cuts(&self.all[index])).is_some()
     }
 
     /// A structure in the way of a straight walk.
-    #[inline]
-    pub(super) fn blocker(&self, line: Segment) -> Option<usize> {
-        self.tiles.along(line, |index| self.all[index].blocks && self.all[index].zone.meets(line))
+    #[inline(always)]
+    fn blocker(&self, line: Segment) -> Option<usize> {
+        self.along(line, &mut 0, |index| self.is_in_the_way(index, line))
+    }
+
+    /// The same for a search, adding the work in the units of [`Self::route`].
+    pub fn test(&self, line: Segment, work: &mut u32) -> Option<usize> {
+        let mut tried = 0;
+        let blocker = self.along(line, work, |index| {
+            tried += 1;
+            self.is_in_the_way(index, line)
+        });
+        *work += 2 + tried / 2;
+        blocker
+    }
+
+    #[inline(always)]
+    fn is_in_the_way(&self, index: usize, line: Segment) -> bool {
+        self.all[index].blocks && self.all[index].zone.meets(line)
     }
 
     /// Whether a unit can walk straight from one point on the map to another.
@@ -224,7 +255,7 @@ impl Obstacles {
         const WHOLE: i64 = 1 << 20;
         let line = Segment::new(from, to.clamped(Vec2::ZERO, self.map));
         let mut share = None;
-        self.tiles.along(line, |index| {
+        self.along(line, &mut 0, |index| {
             let Obstacle { zone, blocks, .. } = &self.all[index];
             if *blocks && zone.meets(line) {
                 let sides = zone.edges().map(|edge| (edge.side(from), edge.side(line.to)));

@@ -160,6 +160,9 @@ pub enum Error {
         /// The first of them.
         first: u32,
     },
+    /// The lines that write a field cannot be found, for the reason given.
+    #[error("{0}")]
+    CannotBlame(String),
     /// An argument of a tool contradicts itself or the replay.
     #[error("{cause}")]
     BadArgument {

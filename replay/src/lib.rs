@@ -111,7 +111,8 @@ pub use self::record::{
 #[cfg(feature = "harness")]
 pub use {
     self::diagnosis::report::{
-        Check, CheckResult, CommandPair, Culprit, Guessed, HarmfulRollback, Report, Verdict,
+        Blame, Check, CheckResult, CommandPair, Culprit, Guessed, HarmfulRollback, Report,
+        SourceLine, Verdict, Write,
     },
     self::game::{
         Canvas, Case, Draw, Driver, Entity, Figure, Findings, Generate, Invariant, Invariants,

@@ -7,7 +7,7 @@ mod game;
 use std::process::ExitCode;
 
 use reenact::cli::Cli;
-use reenact::{Game, GameError, Kit, Recorder, Replay, Report};
+use reenact::{Game, GameError, Kit, Recorder};
 
 use crate::game::{Command, Towers};
 
@@ -32,22 +32,14 @@ fn play() -> Result<[Vec<u8>; 2], GameError> {
     Ok([alice.finish(None)?.sink, bob.finish(None)?.sink])
 }
 
-fn bisect([alice, bob]: [Vec<u8>; 2]) -> Result<Report, GameError> {
-    let (alice, bob) = (Replay::from_bytes(alice)?, Replay::from_bytes(bob)?);
-    Ok(reenact::bisect(&alice, &bob, Some(&Kit::<Towers>::new()))?)
-}
-
 fn main() -> Result<ExitCode, GameError> {
     if std::env::args_os().len() > 1 {
         return Ok(Cli::new().game(Kit::<Towers>::new()).run());
     }
-    println!("{}", bisect(play()?)?);
+    let folder = tempfile::tempdir()?;
+    let files = ["alice.replay", "bob.replay"].map(|name| folder.path().join(name));
+    files.iter().zip(play()?).try_for_each(|(file, bytes)| std::fs::write(file, bytes))?;
+    let mut this_program = std::process::Command::new(std::env::current_exe()?);
+    this_program.arg("bisect").args(files).arg("--blame").status()?;
     Ok(ExitCode::SUCCESS)
-}
-
-#[test]
-fn the_desync_is_traced_to_its_stage() {
-    let report = bisect(play().unwrap()).unwrap();
-    assert_eq!((report.verdict, report.tick), (reenact::Verdict::Nondeterministic, Some(2300)));
-    assert_eq!(report.stage.as_deref(), Some("shooting"));
 }

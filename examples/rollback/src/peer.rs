@@ -96,7 +96,8 @@ impl<W: Write> Peer<W> {
                 cell.save(frame, Some((self.game.clone(), self.hash)), Some(self.hash.0.into()));
             }
             GgrsRequest::LoadGameState { cell, .. } => {
-                let (state, hash) = cell.load().ok_or("ggrs asked for a frame that was not saved")?;
+                let (state, hash) =
+                    cell.load().ok_or("ggrs asked for a frame that was not saved")?;
                 self.game.rewind(&(NAMES.len() as u8), state)?;
                 (self.hash, self.rollbacks) = (hash, self.rollbacks + 1);
             }

@@ -38,8 +38,14 @@ pub(super) enum Command {
     Export(Export),
     /// Print the state at a tick as JSON
     State(State),
-    /// Find where two recordings, or two builds, diverge, and why
+    /// Print each change of some fields, with its tick and stage
+    Watch(Watch),
+    /// List the source lines that write a field in one tick; needs gdb and line tables
+    Blame(Blame),
+    /// Find where peers' recordings, or two builds, diverge, and why
     Bisect(Bisect),
+    /// Group many replays by their faults
+    Triage(Triage),
     /// Find faults that will cause a desync later, on one machine
     Audit(Audit),
     /// Search for panics, hangs, desyncs and broken invariants, and save each find as a shrunk replay
@@ -65,6 +71,7 @@ impl Command {
     pub(super) fn step_timeout(&self) -> Option<Duration> {
         match self {
             Self::Verify(Verify { step_timeout, .. })
+            | Self::Triage(Triage { step_timeout, .. })
             | Self::Audit(Audit { step_timeout, .. })
             | Self::Fuzz(Fuzz { step_timeout, .. })
             | Self::Shrink(Shrink { step_timeout, .. }) => step_timeout.get(),
@@ -73,7 +80,7 @@ impl Command {
     }
 }
 
-const EXAMPLES: [(&str, &[&str]); 15] = [
+const EXAMPLES: [(&str, &[&str]); 18] = [
     (
         "record",
         &[
@@ -84,7 +91,10 @@ const EXAMPLES: [(&str, &[&str]); 15] = [
     ("verify", &["verify a.replay", "verify replays/ --invariants --junit report.xml"]),
     ("info", &["info a.replay"]),
     ("export", &["export a.replay > commands.jsonl", "export a.replay --events"]),
-    ("state", &["state a.replay --tick 600"]),
+    ("state", &["state a.replay --tick 600", "state a.replay --tick 600 --path 'units[17]'"]),
+    ("watch", &["watch a.replay 'units[17].health' --from 600 --to 900"]),
+    ("blame", &["blame a.replay 'units[17].health' --tick 600"]),
+    ("triage", &["triage playtest/"]),
     (
         "bisect",
         &["bisect alice.replay bob.replay", "bisect a.replay --against 'ssh arm-box ./game'"],
@@ -99,7 +109,7 @@ const EXAMPLES: [(&str, &[&str]); 15] = [
         ],
     ),
     ("shrink", &["shrink crash.replay -o small.replay"]),
-    ("update", &["update replays/ --current-content"]),
+    ("update", &["update replays/ --current-content", "update replays/ --dry-run"]),
     ("balance", &["balance match.toml --seeds 100"]),
     (
         "view",
@@ -140,6 +150,23 @@ pub(super) struct Ignore {
     /// Leave a part of the state out of every comparison, such as 'units[].animation'
     #[arg(long = "ignore", value_name = "PATH", id = "ignore")]
     pub(super) paths: Vec<FieldPath>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Show {
+    /// List only the differences within this part of the state; all are still compared and counted
+    #[arg(long = "show", value_name = "PATH", id = "show")]
+    pub(super) paths: Vec<FieldPath>,
+    /// Name the source line of the first write that differs; needs gdb and line tables
+    #[arg(long)]
+    pub(super) blame: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Rules {
+    /// Play the file's commands under today's rules, even if that is not the recorded match
+    #[arg(long)]
+    pub(super) current_rules: bool,
 }
 
 #[derive(clap::Args)]
@@ -197,6 +224,8 @@ pub(super) struct Verify {
     pub(super) ignore: Ignore,
     #[command(flatten)]
     pub(super) step_timeout: StepTimeout,
+    #[command(flatten)]
+    pub(super) show: Show,
     /// Exit as `git bisect run` expects: 0 good, 1 bad, 125 cannot tell
     #[arg(long)]
     pub(super) git_bisect: bool,
@@ -227,6 +256,8 @@ pub(super) struct Export {
     /// Print every tick's hash, instead of its commands
     #[arg(long)]
     pub(super) hashes: bool,
+    #[command(flatten)]
+    pub(super) rules: Rules,
 }
 
 #[derive(clap::Args)]
@@ -236,15 +267,66 @@ pub(super) struct State {
     /// Tick 0 is the state made from the setup; tick N is the state after N steps
     #[arg(long, value_name = "N")]
     pub(super) tick: u32,
+    /// Print only this part; for a path into every row, an object with each row's path as a key
+    #[arg(long, value_name = "PATH")]
+    pub(super) path: Option<FieldPath>,
+    #[command(flatten)]
+    pub(super) rules: Rules,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Watch {
+    /// A replay
+    pub(super) file: PathBuf,
+    /// Parts of the state, such as 'units[17].health' or 'units[].target'
+    #[arg(required = true, value_name = "PATH")]
+    pub(super) paths: Vec<FieldPath>,
+    /// Start with the step that makes this tick
+    #[arg(long, value_name = "N")]
+    pub(super) from: Option<u32>,
+    /// Stop after this tick
+    #[arg(long, value_name = "N")]
+    pub(super) to: Option<u32>,
+    #[command(flatten)]
+    pub(super) rules: Rules,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Blame {
+    /// A replay
+    pub(super) file: PathBuf,
+    /// One field of the state, such as 'units[17].health'
+    pub(super) path: FieldPath,
+    /// The tick whose step is watched
+    #[arg(long, value_name = "N")]
+    pub(super) tick: u32,
+    #[command(flatten)]
+    pub(super) rules: Rules,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Triage {
+    /// Replays, and folders to search for *.replay
+    #[arg(required = true, value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Check the game's invariants after every tick too
+    #[arg(long)]
+    pub(super) invariants: bool,
+    #[command(flatten)]
+    pub(super) ignore: Ignore,
+    #[command(flatten)]
+    pub(super) step_timeout: StepTimeout,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Bisect {
-    /// A replay
+    /// A replay; with --against, also a folder to search for *.replay
     pub(super) file: PathBuf,
-    /// Another recording of the same match
-    #[arg(conflicts_with_all = ["against", "timeout"])]
-    pub(super) other: Option<PathBuf>,
+    /// Other peers' recordings of the same match
+    #[arg(conflicts_with_all = ["against", "timeout"], value_name = "OTHER")]
+    pub(super) others: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(super) show: Show,
     /// Play FILE on this build and on another, which the shell runs as `COMMAND worker`
     #[arg(long, value_name = "COMMAND")]
     pub(super) against: Option<String>,
@@ -259,6 +341,8 @@ pub(super) struct Bisect {
 pub(super) struct Audit {
     /// A replay that this build plays in sync
     pub(super) file: PathBuf,
+    #[command(flatten)]
+    pub(super) show: Show,
     #[command(flatten)]
     pub(super) step_timeout: StepTimeout,
     #[command(flatten)]
@@ -328,6 +412,9 @@ pub(super) struct Update {
     /// Also replace files that are cut short, panicked or hold a desync, once their bug is fixed
     #[arg(long)]
     pub(super) discard_evidence: bool,
+    /// Say what would change, and write nothing
+    #[arg(long)]
+    pub(super) dry_run: bool,
 }
 
 #[derive(clap::Args)]
@@ -358,6 +445,8 @@ pub(super) struct View {
     /// Keep every tick up to this one
     #[arg(long, value_name = "N")]
     pub(super) to: Option<u32>,
+    #[command(flatten)]
+    pub(super) rules: Rules,
 }
 
 #[derive(clap::Args)]

@@ -140,7 +140,12 @@ impl Console {
     /// Suggests a command. Its arguments must be [`quoted`].
     pub(super) fn next(&mut self, arguments: &str) {
         self.line("");
-        self.line(format!("next: {} {arguments}", quoted(&self.program)));
+        self.line(format!("next: {}", self.command(arguments)));
+    }
+
+    /// This program with these arguments, which must be [`quoted`].
+    pub(super) fn command(&self, arguments: &str) -> String {
+        format!("{} {arguments}", quoted(&self.program))
     }
 
     /// A remark on standard error, where it stays out of a pipe.

@@ -10,9 +10,10 @@ use super::console::{Console, Exit, counted};
 use super::files::open_replay;
 use super::problem::{About, CliResult};
 use super::record::length;
+use super::update::under_current_rules;
 use super::{Cli, args};
 use crate::encoding::{Packed, Value};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::file::{Build, Desync, Ending, Replay, Rollbacks, Sizes};
 use crate::game::{Asset, Outcome, Pace};
 use crate::tools::inspect::{events, state_at};
@@ -182,7 +183,7 @@ fn print_info(console: &mut Console, info: &Info<'_>, replay: &Replay) {
 }
 
 /// What came before the damage has been printed; the exit code says that it was not all.
-fn note_damage(console: &mut Console, file: &Path, replay: Replay) -> Exit {
+pub(super) fn note_damage(console: &mut Console, file: &Path, replay: Replay) -> Exit {
     let Err(problem) = replay.undamaged().about(file) else { return Exit::Fine };
     console.remark("error", problem);
     Exit::CouldNotRun
@@ -191,7 +192,8 @@ fn note_damage(console: &mut Console, file: &Path, replay: Replay) -> Exit {
 pub(super) fn export(cli: &Cli, console: &mut Console, args: &args::Export) -> CliResult {
     // Errors must not pass for lines of the export.
     console.json = false;
-    let replay = open_replay(&args.file)?;
+    let replay =
+        under_current_rules(cli, console, &args.rules, &args.file, open_replay(&args.file)?)?;
     if args.events {
         let game = cli.game_of(&replay, &args.file)?;
         let print = |tick: u32, event: &str| {
@@ -235,7 +237,7 @@ fn export_commands(console: &mut Console, replay: &Replay) -> Result<()> {
 
 pub(super) fn state(cli: &Cli, console: &mut Console, args: &args::State) -> CliResult {
     let (file, tick) = (args.file.as_path(), args.tick);
-    let replay = open_replay(file)?;
+    let replay = under_current_rules(cli, console, &args.rules, file, open_replay(file)?)?;
     let damage = replay.clone().undamaged().about(file).err();
     match (replay.require_tick(tick).about(file), damage) {
         (Err(_), Some(damage)) if tick > replay.last_tick() => {
@@ -257,6 +259,17 @@ pub(super) fn state(cli: &Cli, console: &mut Console, args: &args::State) -> Cli
             state_at(game, &replay, tick).about(file)?
         }
     };
-    console.json_document(&state.value().about(file)?);
+    let state = state.value().about(file)?;
+    let Some(path) = &args.path else {
+        console.json_document(&state);
+        return Ok(Exit::Fine);
+    };
+    match &path.select(&state)[..] {
+        [] => return Err(Error::UnmatchedPath { path: path.to_string() }).about(file),
+        [(found, part)] if found == path => console.json_document(part),
+        parts => console.json_document(&Value::Struct(
+            parts.iter().map(|(path, part)| (path.to_string().into(), part.clone())).collect(),
+        )),
+    }
     Ok(Exit::Fine)
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod balance;
+mod blame;
 mod compare;
 mod console;
 mod files;
@@ -17,9 +18,11 @@ mod scenarios;
 mod shrink;
 mod supervised;
 mod supervisor;
+mod triage;
 mod update;
 mod verify;
 mod view;
+mod watch;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -34,6 +37,7 @@ use self::supervised::Supervised;
 use crate::file::Replay;
 use crate::simulation::{AnyGame, Worker, serve, take_stdout};
 use crate::tools::Investigation;
+use crate::tools::blame::serve_if_asked;
 use crate::tools::fuzz::supervision::{Supervision, Unsupervised};
 
 /// A program with every command, for the games that it is given.
@@ -73,6 +77,7 @@ impl Cli {
     /// play there, so that they outlive a hang or a crash. What `main` does before this call is
     /// thus done twice.
     pub fn run(mut self) -> ExitCode {
+        serve_if_asked(&self.games());
         let started_as = std::env::args_os().next().unwrap_or_default();
         let name = Path::new(&started_as).file_stem().unwrap_or("reenact".as_ref());
         let name = name.to_string_lossy().into_owned();
@@ -128,6 +133,9 @@ impl Cli {
             Command::Export(args) => inspect::export(&self, &mut console, &args),
             Command::State(args) => inspect::state(&self, &mut console, &args),
             Command::Bisect(args) => compare::bisect(&self, &mut console, &args),
+            Command::Watch(args) => watch::run(&self, &mut console, &args),
+            Command::Blame(args) => blame::run(&self, &mut console, &args),
+            Command::Triage(args) => triage::run(&self, &mut console, &args),
             Command::Audit(args) => compare::audit(&self, &mut console, &args),
             Command::Fuzz(args) => fuzz::run(&self, &mut console, &args),
             Command::Shrink(args) => shrink::run(&self, &mut console, &args),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use super::blame::{Runs, complete};
 use super::console::{Console, Exit, progress_bar};
 use super::files::{find_replays, open_replay};
 use super::output::{Content, Output};
@@ -12,6 +13,7 @@ use super::supervised::{Supervised, verdict};
 use super::{Cli, args, investigation, jobs, junit};
 use crate::diagnosis::report::{Report, Verdict};
 use crate::tools::VerifyOptions;
+use crate::tools::blame::Tool;
 use crate::tools::fuzz::supervision::Job;
 use crate::tools::fuzz::threads::map_in_order;
 
@@ -30,11 +32,42 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> CliR
     let options = VerifyOptions {
         invariants: args.invariants,
         current_content: args.current_content,
-        one_core: files.len() > 1 || rayon::current_num_threads() == 1,
+        ..VerifyOptions::default()
     };
 
-    let (investigation, bar) =
-        (investigation(&args.ignore), progress_bar(files.len() as u64, "verify"));
+    let mut results = verify_all(cli, files, &args.ignore, options);
+    for Verified { path, result, .. } in &mut results {
+        let runs = Runs::Of(Tool::Verify { invariants: args.invariants });
+        let _ =
+            result.as_mut().map(|report| complete(report, &args.show, &args.ignore, &[path], runs));
+    }
+
+    let (mut worst, mut in_sync) = (Exit::Fine, 0);
+    for Verified { path, result, .. } in &results {
+        let exit = match result {
+            Ok(report) => console.report(report, &[path]),
+            Err(problem) => console.problem(problem),
+        };
+        in_sync += usize::from(exit == Exit::Fine);
+        worst = worst.max(if args.git_bisect { for_git(result.as_ref().ok()) } else { exit });
+    }
+    if results.len() > 1 && !console.json {
+        console.line("");
+        console.line(format!("{in_sync} of {} in sync", results.len()));
+    }
+    let written =
+        junit.map(|it| it.write_whole(junit::document(&results, began.elapsed()).as_bytes()));
+    Ok(written.and_then(Result::err).map_or(worst, |problem| worst.max(console.problem(&problem))))
+}
+
+pub(super) fn verify_all(
+    cli: &Cli,
+    files: Vec<CliResult<PathBuf>>,
+    ignore: &args::Ignore,
+    mut options: VerifyOptions,
+) -> Vec<Verified> {
+    options.one_core = files.len() > 1 || rayon::current_num_threads() == 1;
+    let (investigation, bar) = (investigation(ignore), progress_bar(files.len() as u64, "verify"));
     let check = |(): &mut (), (index, file): &(u64, Mutex<Option<CliResult<PathBuf>>>)| {
         let began = Instant::now();
         let file = file.lock().ok().and_then(|mut it| it.take()).expect("a file is checked once");
@@ -59,23 +92,7 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Verify) -> CliR
     let mut results = map_in_order(&files, jobs(), || (), check);
     results.rotate_right(first);
     bar.finish_and_clear();
-
-    let (mut worst, mut in_sync) = (Exit::Fine, 0);
-    for Verified { path, result, .. } in &results {
-        let exit = match result {
-            Ok(report) => console.report(report, &[path]),
-            Err(problem) => console.problem(problem),
-        };
-        in_sync += usize::from(exit == Exit::Fine);
-        worst = worst.max(if args.git_bisect { for_git(result.as_ref().ok()) } else { exit });
-    }
-    if results.len() > 1 && !console.json {
-        console.line("");
-        console.line(format!("{in_sync} of {} in sync", results.len()));
-    }
-    let written =
-        junit.map(|it| it.write_whole(junit::document(&results, began.elapsed()).as_bytes()));
-    Ok(written.and_then(Result::err).map_or(worst, |problem| worst.max(console.problem(&problem))))
+    results
 }
 
 /// A commit is bad only if some tick went another way, and good only if some were played.

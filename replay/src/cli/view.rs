@@ -8,6 +8,7 @@ use super::console::{Console, Exit};
 use super::files::open_replay;
 use super::output::{Content, Output};
 use super::problem::{About, CliResult};
+use super::update::under_current_rules;
 use super::{Cli, args};
 use crate::diagnosis::report::Verdict;
 use crate::file::Replay;
@@ -29,8 +30,12 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> CliRes
     let paths: Vec<&Path> =
         [&args.file].into_iter().chain(&args.other).map(AsRef::as_ref).collect();
     let output = Output::of(&args.output, Content::Page, &paths)?;
-    let replays = paths.iter().map(|path| open_replay(path)).collect::<CliResult<Vec<Replay>>>()?;
-    let names = short_names(&paths);
+    let open =
+        |path: &&Path| under_current_rules(cli, console, &args.rules, path, open_replay(path)?);
+    let replays = paths.iter().map(open).collect::<CliResult<Vec<Replay>>>()?;
+    let mark =
+        if args.rules.current_rules { ", under today's rules and not as recorded" } else { "" };
+    let names: Vec<String> = short_names(&paths).into_iter().map(|name| name + mark).collect();
     let files: Vec<(&str, &Replay)> = names.iter().map(String::as_str).zip(&replays).collect();
     let game = cli.find_game(&replays[0].header().game);
 

@@ -32,7 +32,7 @@ impl Digested {
         tick: u32,
         mask: Option<&Mask>,
     ) -> Result<Option<Self>> {
-        let both = left.digests_from(tick)?.zip(right.digests_from(tick)?);
+        let both = left.digests().from(tick)?.zip(right.digests().from(tick)?);
         let both = both
             .filter(|(left, right)| left.0 == right.0 && !left.1.is_full() && !right.1.is_full());
         Ok(both.and_then(|((tick, left), (_, right))| Self::compare(tick, [&left, &right], mask)))

@@ -245,7 +245,7 @@ impl Bench<'_> {
         };
         while play.advance(plain.tick)? {}
         let (mut witness, mut healed_at) = (None, None);
-        let digests = is_compared.then(|| replay.digests_from(plain.tick)).transpose()?.flatten();
+        let digests = is_compared.then(|| replay.digests().from(plain.tick)).transpose()?.flatten();
         loop {
             if let Some(digests) = digests.as_ref().filter(|it| it.0 == play.tick)
                 && let Some(state) = play.glance().state

@@ -31,4 +31,4 @@ pub(crate) use self::playthrough::Playthrough;
 pub(crate) use self::results::{
     Ended, compare_outcomes, ending_report, note_damage, note_desyncs, note_outcome_not_compared,
 };
-pub(crate) use self::script::Script;
+pub(crate) use self::script::{Script, Tracer};

@@ -129,7 +129,7 @@ impl<'a> Playthrough<'a> {
     }
 
     /// Plays through `tick` and takes that one apart, or stops at an earlier one that strays.
-    pub(super) fn probe(&mut self, tick: u32) -> Result<Probe> {
+    pub(crate) fn probe(&mut self, tick: u32) -> Result<Probe> {
         self.follow(tick.saturating_sub(1))?;
         if self.tick >= tick || !self.is_expected() {
             return Ok(self.glance());
@@ -142,7 +142,10 @@ impl<'a> Playthrough<'a> {
         self.attempt(|this| {
             let commands = this.prepare_step(this.tick)?;
             before = Some(this.run().with(|live| live.state())?);
+            let (tick, tracer) = (this.tick, this.script.tracer.as_deref());
+            tracer.inspect(|tracer| tracer.before_step(tick, this.run()));
             this.step(commands, Some(&mut |name, state| stages.push((name.to_owned(), state))))?;
+            tracer.inspect(|tracer| tracer.after_step(tick, this.run()));
             this.look()
         })?;
         Ok(Probe { before, stages, ..self.glance() })

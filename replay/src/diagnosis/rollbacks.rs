@@ -101,7 +101,7 @@ pub(super) fn describe(report: &mut Report, replay: &Replay, detours: &[Detour])
         true => "That rollback alone does it, even with no wrong guess.",
         false => "That rollback alone does it, with the wrong guesses above.",
     });
-    report.rollback = Some(HarmfulRollback { from, to, guesses });
+    report.rollback = Some(HarmfulRollback { from, to, guesses, steps: detours[0].clone() });
     report.next = Some("shrink {file} -o shrunk.replay".to_owned());
     Ok(())
 }

@@ -1,10 +1,18 @@
 //! A match to play, and what its ticks are expected to be.
 
+use std::sync::Arc;
+
 use crate::diff::{Diff, Mask};
 use crate::encoding::{HashScheme, Packed, StateHash};
 use crate::error::Result;
 use crate::file::Replay;
-use crate::simulation::AnyGame;
+use crate::simulation::{AnyGame, Run};
+
+/// Is shown each run around the step of a tick that is being taken apart.
+pub(crate) trait Tracer: Send + Sync {
+    fn before_step(&self, tick: u32, run: &mut Run<'_>);
+    fn after_step(&self, tick: u32, run: &mut Run<'_>);
+}
 
 #[derive(Clone)]
 pub(crate) struct Script {
@@ -13,13 +21,20 @@ pub(crate) struct Script {
     pub(crate) mask: Option<Mask>,
     /// Without one, they are compared in this scheme: the file's, unless a build lacks that.
     pub(crate) scheme: HashScheme,
+    pub(crate) tracer: Option<Arc<dyn Tracer>>,
     /// From this tick on, these hashes are expected rather than the recorded ones.
     baseline: Option<(u32, Vec<StateHash>)>,
 }
 
 impl Script {
     pub(crate) fn new(replay: &Replay, mask: Option<Mask>) -> Self {
-        Self { replay: replay.clone(), mask, scheme: replay.hash_scheme(), baseline: None }
+        Self {
+            replay: replay.clone(),
+            mask,
+            scheme: replay.hash_scheme(),
+            tracer: None,
+            baseline: None,
+        }
     }
 
     /// The script as all of these builds can play it.

@@ -4,17 +4,20 @@ mod floats;
 mod mask;
 mod rows;
 mod select;
+mod sharing;
 mod unified;
 mod walk;
+
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
 pub use self::mask::Mask;
+pub(crate) use self::sharing::MAX_PRINTED;
+#[cfg(feature = "cli")]
+pub(crate) use self::walk::every_difference;
 use crate::encoding::{FieldPath, Packed, Value};
 use crate::error::Result;
-
-/// How many differences a [`Diff`] lists; it counts the rest.
-const MAX_LISTED: usize = 200;
 
 /// One place where two values differ.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -61,10 +64,13 @@ impl DifferenceKind {
 /// The differences between two values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Diff {
-    /// The first 200. Maps that are merely reordered come last, so they never crowd out the rest.
+    /// Up to 200, shared among the top-level fields. Maps that are merely reordered come last.
     pub differences: Vec<Difference>,
     /// How many there are in all.
     pub count: usize,
+    /// How many each field has, with rows folded together, and the first few of each.
+    counts: BTreeMap<FieldPath, usize>,
+    kept: Vec<(FieldPath, Difference)>,
     /// The rows, or lone fields, that hold the first few: path, left and right.
     entities: Vec<(FieldPath, Option<Value>, Option<Value>)>,
 }
@@ -86,13 +92,17 @@ impl Diff {
             let note = "the values are equal but their types are not: fields or variants were reordered, or \
                         an integer or a container changed its type";
             diff.count = 1;
-            diff.differences.push(Difference {
-                path: left.root.to_owned(),
-                left: hash(left),
-                right: hash(right),
-                kind: DifferenceKind::Encoding,
-                note: Some(note.to_owned()),
-            });
+            diff.kept.push((
+                FieldPath::default(),
+                Difference {
+                    path: left.root.to_owned(),
+                    left: hash(left),
+                    right: hash(right),
+                    kind: DifferenceKind::Encoding,
+                    note: Some(note.to_owned()),
+                },
+            ));
+            diff.list(&[]);
         }
         Ok(diff)
     }

@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::rows::{self, Label, Pair, Pairing};
-use super::{Diff, Difference, DifferenceKind as Kind, MAX_LISTED, floats};
+use super::sharing::MAX_LISTED;
+use super::{Diff, Difference, DifferenceKind as Kind, floats};
 use crate::encoding::{FieldPath, Segment, Value};
 
 const MAX_ENTITIES: usize = 6;
+/// Past this many differences, only the first of each field is kept.
+const MAX_KEPT: usize = 20_000;
 /// How much of a blob or of an order a difference shows.
 const EXCERPT: usize = 16;
 
@@ -19,15 +22,26 @@ struct Walk<'a> {
     /// The outermost row that the walk is inside, and the length of its path.
     entity: Option<(usize, Side<'a>, Side<'a>)>,
     diff: Diff,
-    map_orders: Vec<Difference>,
+    keeps_all: bool,
 }
 
 pub(super) fn compare(left: &Value, right: &Value) -> Diff {
     let mut walk = Walk::default();
     walk.values(left, right);
-    walk.diff.differences.append(&mut walk.map_orders);
-    walk.diff.differences.truncate(MAX_LISTED);
+    walk.diff.list(&[]);
     walk.diff
+}
+
+/// Each difference between two values that are at `path`, however many there are.
+#[cfg(feature = "cli")]
+pub(crate) fn every_difference(
+    path: &FieldPath,
+    left: &Value,
+    right: &Value,
+) -> Vec<(FieldPath, Option<Value>, Option<Value>)> {
+    let mut walk = Walk { path: path.clone(), keeps_all: true, ..Walk::default() };
+    walk.values(left, right);
+    walk.diff.kept.into_iter().map(|(path, it)| (path, it.left, it.right)).collect()
 }
 
 impl<'a> Walk<'a> {
@@ -157,12 +171,14 @@ impl<'a> Walk<'a> {
         note: Option<String>,
     ) {
         self.diff.count += 1;
-        let list = match kind {
-            Kind::MapOrder => &mut self.map_orders,
-            _ => &mut self.diff.differences,
-        };
-        if list.len() < MAX_LISTED {
-            list.push(Difference { path: self.path.to_string(), left, right, kind, note });
+        let count = self.diff.counts.entry(self.path.folded()).or_default();
+        *count += 1;
+        if self.keeps_all
+            || *count == 1
+            || (*count <= MAX_LISTED && self.diff.kept.len() < MAX_KEPT)
+        {
+            let difference = Difference { path: self.path.to_string(), left, right, kind, note };
+            self.diff.kept.push((self.path.clone(), difference));
         }
     }
 }

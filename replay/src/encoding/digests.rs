@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 use super::Kept;
+#[cfg(feature = "harness")]
 use super::path::{FieldPath, Segment};
 use super::sink::{Kind, Leaf, Sink, Source, Sunk, VariantName, mix, mix_name};
 use crate::error::{Error, Result};
@@ -104,7 +105,23 @@ impl Digester {
     }
 
     /// Each field that the state has, with its digest.
+    #[cfg(feature = "harness")]
     pub(crate) fn by_path(&self) -> BTreeMap<FieldPath, u16> {
+        self.all().filter(|it| it.1 != 0).collect()
+    }
+
+    /// The fields that both have seen at some time, and whose digests now differ.
+    #[cfg(feature = "cli")]
+    pub(crate) fn differing_shared_fields(&self, other: &Self) -> Vec<FieldPath> {
+        let theirs: BTreeMap<FieldPath, u16> = other.all().collect();
+        self.all()
+            .filter(|(path, ours)| theirs.get(path).is_some_and(|it| it != ours))
+            .map(|it| it.0)
+            .collect()
+    }
+
+    #[cfg(feature = "harness")]
+    fn all(&self) -> impl Iterator<Item = (FieldPath, u16)> {
         let mut paths = vec![FieldPath::default()];
         for Field { parent, name, .. } in &self.fields[1..] {
             let mut path = paths[*parent].clone();
@@ -115,11 +132,7 @@ impl Digester {
             });
             paths.push(path);
         }
-        paths
-            .into_iter()
-            .zip(self.sums.iter().map(|&sum| top(sum)))
-            .filter(|it| it.1 != 0)
-            .collect()
+        paths.into_iter().zip(self.sums.iter().map(|&sum| top(sum)))
     }
 
     /// Whether it has had to leave fields unnamed. Which ones depends on the states before.

@@ -27,6 +27,7 @@ fn write<T: Serialize + ?Sized, S: Sink>(
     sink: &mut S,
     at: S::Place,
 ) -> Sunk<S::Written> {
+    sink.found_at(at, value);
     value.serialize(ToSink { sink, at, is_unordered: false })
 }
 
@@ -154,6 +155,7 @@ impl<'a, S: Sink> Serializer for ToSink<'a, S> {
         name: &'static str,
         value: &T,
     ) -> Sunk<S::Written> {
+        self.sink.found_at(self.at, value);
         value.serialize(Self { is_unordered: self.is_unordered || name == MARKER, ..self })
     }
 
@@ -352,6 +354,9 @@ impl<S: Sink> Fields<'_, S> {
             Parts::Few(fields) => self.sink.field(fields, name)?,
             Parts::Many(items) => self.sink.item(items),
         };
+        if S::is_left_out(at) {
+            return Ok(());
+        }
         let (index, variant) = (self.count, self.variant);
         let field = within::<S, _>(write(value, self.sink, at), |error| {
             error.in_part(name, index, variant)

@@ -11,6 +11,10 @@ mod layouts;
 mod leaves;
 #[cfg(feature = "harness")]
 mod lists;
+#[cfg(feature = "harness")]
+mod locate;
+#[cfg(feature = "harness")]
+mod narrow;
 mod pack;
 mod packed;
 mod path;
@@ -29,6 +33,12 @@ pub(crate) use self::digests::{DigestChanges, Digester};
 pub use self::hash::{HashScheme, StateHash, StateHasher, hash_state};
 pub(crate) use self::layouts::{Kept, Layouts};
 pub(crate) use self::leaves::Leaves;
+#[cfg(feature = "harness")]
+pub(crate) use self::locate::locate;
+#[cfg(feature = "harness")]
+pub use self::locate::{Located, Number};
+#[cfg(feature = "harness")]
+pub(crate) use self::narrow::Wanted;
 use self::packed::name_field;
 pub use self::packed::{Packed, Packer};
 pub use self::path::FieldPath;

@@ -55,6 +55,31 @@ impl FieldPath {
         })
     }
 
+    /// The same field in every row.
+    #[must_use]
+    pub fn folded(&self) -> Self {
+        Self(
+            self.0
+                .iter()
+                .map(|it| if let Segment::Row(_) = it { Segment::EveryRow } else { it.clone() })
+                .collect(),
+        )
+    }
+
+    /// The outermost field that it is in.
+    #[cfg(feature = "harness")]
+    pub(crate) fn top_level(&self) -> Self {
+        Self(self.0.iter().take(1).cloned().collect()).folded()
+    }
+
+    /// The label of the outermost row that it is in.
+    #[cfg(feature = "cli")]
+    pub(crate) fn first_row(&self) -> Option<&str> {
+        self.0
+            .iter()
+            .find_map(|it| if let Segment::Row(label) = it { Some(&**label) } else { None })
+    }
+
     fn with(&self, segment: Segment) -> Self {
         Self([&self.0[..], &[segment]].concat())
     }

@@ -118,6 +118,17 @@ pub(super) trait Sink {
     type Fields;
     type Items;
 
+    /// Whether a field's value need not be written, nor the field be ended. Only a game's own types
+    /// are written to a sink that says so.
+    #[inline(always)]
+    fn is_left_out(_: Self::Place) -> bool {
+        false
+    }
+
+    /// Is told where in memory a game's own value is, before that is written.
+    #[inline(always)]
+    fn found_at<T: ?Sized>(&mut self, _: Self::Place, _: &T) {}
+
     fn leaf(&mut self, at: Self::Place, leaf: Leaf<'_>) -> Sunk<Self::Written>;
     fn none(&mut self, at: Self::Place) -> Sunk<Self::Written>;
 

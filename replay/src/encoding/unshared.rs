@@ -8,7 +8,14 @@ use super::shape::{Node, NodeId, Shape};
 impl Shape {
     /// The paths, such as `units[].mana`, of struct fields that only one of two shapes has.
     pub(crate) fn unshared_fields(&self, other: &Self) -> Vec<FieldPath> {
-        let mut unshared = Vec::new();
+        let mut unshared = self.own_fields(other).concat();
+        unshared.sort();
+        unshared
+    }
+
+    /// Those that only this shape has, and those that only the other has.
+    pub(crate) fn own_fields(&self, other: &Self) -> [Vec<FieldPath>; 2] {
+        let mut own = [Vec::new(), Vec::new()];
         let mut pending = vec![(FieldPath::default(), 0, 0)];
         while let Some((path, ours, theirs)) = pending.pop() {
             let within = |name: &str| path.field(name);
@@ -32,15 +39,14 @@ impl Shape {
                     for (name, ours) in a {
                         match only_theirs.remove(&**name) {
                             Some(theirs) => pending.push((within(name), *ours, theirs)),
-                            None => unshared.push(within(name)),
+                            None => own[0].push(within(name)),
                         }
                     }
-                    unshared.extend(only_theirs.into_keys().map(within));
+                    own[1].extend(only_theirs.into_keys().map(within));
                 }
                 _ => {}
             }
         }
-        unshared.sort();
-        unshared
+        own
     }
 }

@@ -47,6 +47,16 @@ pub struct Header {
     pub start_hash: StateHash,
 }
 
+impl Header {
+    /// The label that holds [`Header::match_id`].
+    pub(crate) const MATCH_LABEL: &str = "match";
+
+    /// What the files of all peers of one match have in common, if the game gave them that.
+    pub fn match_id(&self) -> Option<&str> {
+        self.labels.get(Self::MATCH_LABEL).map(String::as_str)
+    }
+}
+
 /// The recorder's build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Build {

@@ -4,6 +4,8 @@ mod block;
 mod chain;
 mod compressed;
 mod detours;
+#[cfg(feature = "harness")]
+mod digests;
 mod journal;
 mod layout;
 mod replay;

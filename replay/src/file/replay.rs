@@ -10,13 +10,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::RecordedStep;
 use super::block::{self, Block, MAX_BLOCK_BYTES};
 use super::compressed::Compressed;
-#[cfg(feature = "harness")]
-use super::layout::DigestsBlock;
 use super::layout::{StateBlock, UnrepeatableBlock};
 use super::scan::Contents;
 use super::{Desync, Ending, Header, MatchHash, Rollbacks, Sizes, Tick, Ticks};
-#[cfg(feature = "harness")]
-use crate::encoding::Digester;
 use crate::encoding::{HashScheme, Packed, Shape, StateHash};
 use crate::error::{Error, Result};
 use crate::game::Outcome;
@@ -297,21 +293,10 @@ impl Replay {
         Ok(())
     }
 
-    /// The fields' digests at the first tick from `tick` on that has them, and that tick.
     #[cfg(feature = "harness")]
-    pub(crate) fn digests_from(&self, tick: u32) -> Result<Option<(u32, Digester)>> {
-        let (mut digests, mut offset) = (Digester::default(), self.contents.sizes.header);
-        while offset <= self.contents.last_digests {
-            let block = self.block_at(offset)?;
-            offset += block.size();
-            if block.kind == block::Kind::DIGESTS {
-                let stored: DigestsBlock = block.parse()?;
-                if digests.apply(&stored.changes).is_some() && stored.tick >= tick {
-                    return Ok(Some((stored.tick, digests)));
-                }
-            }
-        }
-        Ok(None)
+    pub(crate) fn digests(&self) -> super::digests::Digests<'_> {
+        let offsets = (self.contents.sizes.header, self.contents.last_digests);
+        super::digests::Digests { replay: self, offsets, digester: Default::default() }
     }
 
     pub(super) fn command_shape(&self, offset: u64) -> &Arc<Shape> {

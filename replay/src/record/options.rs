@@ -33,10 +33,16 @@ impl RecordOptions {
         Self { labels: header.labels.clone(), restored_at, ..Self::new().recent_states(0, 0) }
     }
 
-    /// Stores a note in the header, such as a commit, a match id or the peer's name.
+    /// Stores a note in the header, such as a commit or the peer's name.
     pub fn label(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.labels.insert(key.into(), value.into());
         self
+    }
+
+    /// Stores what all peers know this match by, such as the lobby's id, as the label `match`.
+    /// `triage` compares the files that have the same.
+    pub fn match_id(self, id: impl Into<String>) -> Self {
+        self.label(crate::file::Header::MATCH_LABEL, id)
     }
 
     /// Starts from the game's present state, which is that of `tick`: a late join or a loaded

@@ -23,7 +23,8 @@ pub(crate) use self::run::{Run, guard};
 pub(crate) use self::stdout::take_stdout;
 pub use self::worker::{Worker, WorkerGame, serve};
 use crate::diff::Mask;
-use crate::encoding::{HashScheme, Packed, Packer, StateHash, StateHasher};
+use crate::encoding::{FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher};
+pub use crate::encoding::{Located, Number};
 use crate::error::Result;
 use crate::game::{Asset, Canvas, Findings, Invariant, Outcome, Pace};
 
@@ -162,6 +163,22 @@ pub trait Match {
     /// [`Error::Unsupported`](crate::Error::Unsupported), if the scheme is not that of its [`Start`].
     fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {
         Ok(self.state()?.hash_as(scheme))
+    }
+
+    /// Says that only these paths will be read of the states and stages from here on, so that the
+    /// match may leave other fields out. Hashes stay those of the whole state.
+    fn narrow(&mut self, paths: &[FieldPath]) {
+        let _ = paths;
+    }
+
+    /// Where the field at `path` is in memory, for `blame` to watch. `None` if that is not known.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::CannotBlame`](crate::Error::CannotBlame) if the state is a copy.
+    fn locate(&mut self, path: &FieldPath) -> Result<Option<Located>> {
+        let _ = path;
+        Ok(None)
     }
 
     /// The hash of what `mask` leaves of the state.

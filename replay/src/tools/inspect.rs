@@ -8,15 +8,23 @@ use crate::error::{Error, Result};
 use crate::file::Replay;
 use crate::simulation::AnyGame;
 
-/// The state of `tick`, from the nearest stored state before it if the game can restore.
 pub(crate) fn state_at(game: &dyn AnyGame, replay: &Replay, tick: u32) -> Result<Packed> {
+    ticks_from(game, replay, tick)?.run.with(|live| live.state())
+}
+
+/// The match at `tick`, from the nearest stored state before it if the game can restore.
+pub(super) fn ticks_from<'a>(
+    game: &'a dyn AnyGame,
+    replay: &Replay,
+    tick: u32,
+) -> Result<RecordedTicks<'a>> {
     let keyframe = replay.stored_ticks(..=tick).next_back().unwrap_or(replay.start_tick());
     let mut ticks = match RecordedTicks::from(game, replay, keyframe) {
         Err(Error::Unsupported { .. }) => RecordedTicks::from(game, replay, replay.start_tick()),
         started => started,
     }?;
     while ticks.run.tick() < tick && ticks.step()? {}
-    ticks.run.with(|live| live.state())
+    Ok(ticks)
 }
 
 /// Gives `each` every event as JSON, with its tick.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::diagnosis::report::Report;
-use crate::diagnosis::{Condition, Divergence, Lab, Playthrough, Script, Unchecked, classify};
+use crate::diagnosis::{
+    Condition, Divergence, Lab, Playthrough, Script, Tracer, Unchecked, classify,
+};
 use crate::diff::Mask;
 use crate::encoding::{FieldPath, Packed, Value};
 use crate::error::{Error, Result};
@@ -18,6 +20,7 @@ use crate::simulation::{AnyGame, Worker};
 pub struct Investigation {
     pub(super) ignore: Vec<FieldPath>,
     pub(super) lab: Lab,
+    pub(super) tracer: Option<Arc<dyn Tracer>>,
 }
 
 impl Investigation {
@@ -50,7 +53,10 @@ impl Investigation {
     }
 
     pub(super) fn script(&self, replay: &Replay) -> Script {
-        Script::new(replay, (!self.ignore.is_empty()).then(|| Mask::new(self.ignore.clone())))
+        let mut script =
+            Script::new(replay, (!self.ignore.is_empty()).then(|| Mask::new(self.ignore.clone())));
+        script.tracer.clone_from(&self.tracer);
+        script
     }
 
     pub(super) fn diagnose(&self, divergence: Divergence<'_>) -> Result<Report> {

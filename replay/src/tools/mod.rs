@@ -5,6 +5,8 @@ mod audit;
 #[cfg(feature = "cli")]
 pub(crate) mod balance;
 mod bisect;
+#[cfg(feature = "cli")]
+pub(crate) mod blame;
 pub(crate) mod fuzz;
 #[cfg(feature = "cli")]
 pub(crate) mod inspect;
@@ -17,9 +19,15 @@ pub(crate) mod record;
 mod recorded_run;
 mod recorded_ticks;
 #[cfg(feature = "cli")]
+mod shared_fields;
+#[cfg(feature = "cli")]
+pub(crate) mod triage;
+#[cfg(feature = "cli")]
 pub(crate) mod update;
 mod verify;
 mod view;
+#[cfg(feature = "cli")]
+pub(crate) mod watch;
 
 pub use self::against::{AgainstOptions, bisect_against};
 pub use self::audit::audit;

@@ -6,7 +6,7 @@ use std::io::Write;
 
 use crate::encoding::{HashScheme, Packed, Packer};
 use crate::error::{Error, Result};
-use crate::file::{MatchHash, Replay};
+use crate::file::{Discarded, MatchHash, Replay};
 use crate::game::{Game, Outcome, Plan};
 use crate::panics::Panic;
 use crate::record::{Origin, RecordOptions, Recording, StepResult};
@@ -82,8 +82,25 @@ impl<'a, W: Write> RecordedRun<'a, W> {
 
     /// Plays a tick, and says how many of its commands were refused.
     pub(super) fn step(&mut self, commands: Option<&Packed>) -> Result<Option<u32>> {
+        self.play_step(None, commands)
+    }
+
+    /// Plays some ticks as a rollback game's guesses, and goes back to before them.
+    pub(super) fn guess_and_rewind(&mut self, guesses: &[Discarded]) -> Result<()> {
+        let (tick, saved) = (self.run().tick(), self.run().with(|live| live.state())?);
+        for guess in guesses {
+            self.play_step(Some(guess.tick), guess.commands.as_ref())?;
+        }
+        self.run().rewind(tick, &saved).map(drop)
+    }
+
+    fn play_step(
+        &mut self,
+        guessed_tick: Option<u32>,
+        commands: Option<&Packed>,
+    ) -> Result<Option<u32>> {
         let stored = commands.map(|it| self.live.rewrite(Stored::Commands, it, &mut self.commands));
-        self.recording.begin(None, stored.transpose())?;
+        self.recording.begin(guessed_tick, stored.transpose())?;
         let refusals = self.live.run.step(commands, None)?;
         self.recording.end_untyped(StepResult { refusals, is_over: false }, |needs_state| {
             self.live.run.with(|live| {

@@ -2,8 +2,8 @@
 
 use crate::encoding::{HashScheme, StateHash};
 use crate::error::{Error, Result};
-use crate::file::{Replay, Ticks};
-use crate::simulation::{AnyGame, Run};
+use crate::file::{Replay, Tick, Ticks};
+use crate::simulation::{AnyGame, Run, StageWatcher};
 
 /// A match that is known to be in the recorded state. After an error it must not be looked at.
 pub(super) struct RecordedTicks<'a> {
@@ -25,9 +25,16 @@ impl<'a> RecordedTicks<'a> {
 
     /// Plays the next tick, if there is one.
     pub(super) fn step(&mut self) -> Result<bool> {
-        let Some(tick) = self.upcoming.next().transpose()? else { return Ok(false) };
-        self.run.step(tick.commands.as_ref(), None)?;
-        self.check(tick.hash).map(|()| true)
+        self.step_watched(None).map(|tick| tick.is_some())
+    }
+
+    pub(super) fn step_watched(
+        &mut self,
+        stages: Option<StageWatcher<'_>>,
+    ) -> Result<Option<Tick>> {
+        let Some(tick) = self.upcoming.next().transpose()? else { return Ok(None) };
+        self.run.step(tick.commands.as_ref(), stages)?;
+        self.check(tick.hash).map(|()| Some(tick))
     }
 
     fn check(&mut self, recorded: StateHash) -> Result<()> {

@@ -6,6 +6,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::recorded_run::RecordedRun;
+use super::shared_fields;
+pub(crate) use super::shared_fields::{SharedDifference, SharedFields};
 use super::verify::{VerifyOptions, verify, with_current_content};
 use crate::diff::Diff;
 use crate::encoding::Value;
@@ -28,6 +30,9 @@ pub(crate) struct Updated {
     pub(crate) tick: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) outcome_changed: Option<OutcomeChange>,
+    /// If the state's type has changed, which moves every hash.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) shared_fields: Option<SharedFields>,
     pub(crate) newly_refused: Vec<Refused>,
     /// The new file.
     #[serde(skip)]
@@ -92,6 +97,9 @@ pub(crate) fn update(
     let (before, after) = (stored.outcome().cloned(), new.outcome().cloned());
     result.outcome_changed =
         (before.is_some() && before != after).then_some(OutcomeChange { before, after });
+    if result.tick.is_some() {
+        result.shared_fields = shared_fields::compare(stored, &new)?;
+    }
     result.updated = evidence.is_some()
         || result.outcome_changed.is_some()
         || result.tick.is_some()
@@ -102,7 +110,7 @@ pub(crate) fn update(
 }
 
 /// Records the replay's commands afresh, a fatal tick's included.
-fn record_again(game: &dyn AnyGame, replay: &Replay) -> Result<Updated> {
+pub(crate) fn record_again(game: &dyn AnyGame, replay: &Replay) -> Result<Updated> {
     let (start, mut bytes, mut newly_refused) = (replay.start_tick(), Vec::new(), Vec::new());
     let options = RecordOptions::like(replay.header()).keyframe_every(keyframe_spacing(replay));
     let run = Run::of_replay(game, replay, start)?;
@@ -123,7 +131,14 @@ fn record_again(game: &dyn AnyGame, replay: &Replay) -> Result<Updated> {
         }
     }
     run.finish()?;
-    Ok(Updated { updated: false, tick, outcome_changed: None, newly_refused, bytes })
+    Ok(Updated {
+        updated: false,
+        tick,
+        outcome_changed: None,
+        shared_fields: None,
+        newly_refused,
+        bytes,
+    })
 }
 
 /// A file does not say how often it stores a state, so this is the spacing that accounts for most

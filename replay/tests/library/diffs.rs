@@ -127,3 +127,23 @@ fn unequal_bytes_never_give_an_empty_diff() {
     assert_eq!(diff(1_u32, 1_i32).differences[0].kind, DifferenceKind::Encoding);
     assert_eq!(diff(Some(None::<u8>), None::<Option<u8>>).count, 1);
 }
+
+#[test]
+fn one_crowded_field_does_not_hide_the_others() {
+    #[derive(serde::Serialize)]
+    struct World {
+        contacts: Vec<u32>,
+        bodies: Vec<(u32, u32)>,
+    }
+    let world = |by: u32| World { contacts: vec![by; 600], bodies: vec![(0, by); 2] };
+    let mut diff = diff(world(0), world(1));
+    assert_eq!(diff.counts(), [("bodies".to_owned(), 2), ("contacts".to_owned(), 600)].into());
+    let paths = |diff: &Diff| Vec::from_iter(diff.differences.iter().map(|it| it.path.clone()));
+    assert_eq!(
+        paths(&diff)[9..13],
+        ["contacts[9]", "bodies[0][1]", "bodies[1][1]", "contacts[10]"]
+    );
+    assert_eq!((diff.count, diff.differences.len()), (602, 200));
+    diff.list(&["bodies[1]".parse().unwrap()]);
+    assert_eq!(paths(&diff), ["bodies[1][1]"]);
+}

@@ -139,3 +139,13 @@ fn no_one_rollback_is_blamed_for_what_takes_two() {
         "{report}"
     );
 }
+
+#[test]
+fn shrinking_keeps_that_rollback_alone() {
+    let replay = every_tenth(&[(130, &[(130, 4), (131, CURSE), (132, 4)])]);
+    let shrunk = Kit::<Walk>::new().shrink(&replay).unwrap().unwrap();
+    assert_eq!((shrunk.after.ticks, shrunk.after.commands, shrunk.is_smallest), (200, 0, true));
+    let small = Replay::from_bytes(shrunk.replay).unwrap();
+    let report = verified(&small);
+    assert_eq!((small.rollbacks().count, report.rollback.unwrap().to), (1, 129));
+}

@@ -5,7 +5,7 @@ mod editions;
 mod harness;
 mod rules;
 
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
@@ -154,7 +154,7 @@ impl<E: Edition> Game for Raid<E> {
 
     fn state(&self) -> impl Borrow<Self> {
         self.panic_if_unlucky("panic-in-state");
-        self
+        if has_fault("copied-state") { Cow::Owned(self.clone()) } else { Cow::Borrowed(self) }
     }
 
     fn restore(_: &Setup, state: Self) -> Result<Self, GameError> {

@@ -1,15 +1,19 @@
 //! What `verify`, `bisect` and `audit` find.
 
+mod blame;
 mod text;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
+pub use self::blame::{Blame, SourceLine, Write};
 #[cfg(feature = "cli")]
-pub(crate) use self::text::{Tone, printable};
-use crate::diff::{Diff, Difference};
-use crate::encoding::Value;
+pub(crate) use self::text::{Tone, clipped, printable, shown};
+use crate::diff::{Diff, Difference, MAX_PRINTED};
+use crate::encoding::{FieldPath, Value};
+use crate::file::Detour;
 use crate::game::Violation;
 use crate::panics::Panic;
 
@@ -106,7 +110,7 @@ pub struct CommandPair {
 }
 
 /// A recorded rollback that is enough to make the match go another way.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct HarmfulRollback {
     /// The last tick that has to be played before it.
     pub from: u32,
@@ -114,6 +118,8 @@ pub struct HarmfulRollback {
     pub to: u32,
     /// The wrong guesses that it needs. Other ticks can have their real commands.
     pub guesses: Vec<Guessed>,
+    #[serde(skip)]
+    pub(crate) steps: Detour,
 }
 
 /// What a rollback game wrongly predicted for one tick.
@@ -147,6 +153,9 @@ pub struct Report {
     /// The first tick from `tick` on that has digests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fields_tick: Option<u32>,
+    /// How many differences each top-level field has, if there are more than a dozen in all.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub counts: BTreeMap<String, usize>,
     /// The fields that differ, up to 200.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub differences: Vec<Difference>,
@@ -172,6 +181,9 @@ pub struct Report {
     /// The recorded rollback that did the harm.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rollback: Option<HarmfulRollback>,
+    /// The first write in which the two runs differ, if the command line was given `--blame`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub blame: Option<Blame>,
     /// Which file left the replayed path, or which build panicked or disagreed with itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culprit: Option<Culprit>,
@@ -193,7 +205,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     #[serde(skip)]
-    unified: Vec<String>,
+    diff: Diff,
     /// The arguments to run next, in which `{file}` and `{other}` stand for the replays.
     /// Never holds text from a file.
     #[serde(skip)]
@@ -240,10 +252,16 @@ impl Report {
 
     /// Attaches the fields that differ between `sides`.
     pub(crate) fn show(&mut self, diff: Diff, sides: [&str; 2]) {
-        self.unified = diff.unified();
-        self.more_differences = diff.count - diff.differences.len();
-        self.differences = diff.differences;
-        self.sides = Some(sides.map(str::to_owned));
+        self.counts = if diff.count > MAX_PRINTED { diff.counts() } else { BTreeMap::new() };
+        (self.diff, self.sides) = (diff, Some(sides.map(str::to_owned)));
+        self.show_only(&[]);
+    }
+
+    /// Lists only the differences within these paths, or all if there are none. The rest are counted.
+    pub fn show_only(&mut self, paths: &[FieldPath]) {
+        self.diff.list(paths);
+        self.differences.clone_from(&self.diff.differences);
+        self.more_differences = self.diff.count - self.differences.len();
     }
 
     /// Whether nothing is wrong with the game, as far as the recordings go.

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use super::{CheckResult, Guessed, Report};
+use crate::diff::MAX_PRINTED;
 use crate::encoding::Value;
 
-const MAX_LISTED: usize = 12;
 const MAX_VALUE_CHARS: usize = 160;
 
 /// What a line is, for choosing its colour.
@@ -33,14 +33,14 @@ pub(crate) fn printable(text: &str) -> String {
     safe
 }
 
-fn clipped(text: String) -> String {
+pub(crate) fn clipped(text: String) -> String {
     match text.char_indices().nth(MAX_VALUE_CHARS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text,
     }
 }
 
-fn shown(value: Option<&Value>) -> String {
+pub(crate) fn shown(value: Option<&Value>) -> String {
     value.map_or("(absent)".to_owned(), |value| clipped(value.to_string()))
 }
 
@@ -59,12 +59,20 @@ impl Report {
             }
         };
         section(self.field_lines());
+        let counts = self
+            .counts
+            .iter()
+            .take(MAX_PRINTED)
+            .map(|(field, count)| format!("{count} in {}", shown_path(field)));
+        let more = if self.counts.len() > MAX_PRINTED { ", and more fields" } else { "" };
+        let counts = format!("differences: {}{more}", Vec::from_iter(counts).join(", "));
+        section(Vec::from_iter((!self.counts.is_empty()).then_some((Tone::Plain, counts))));
         section(self.difference_lines());
         section(self.command_lines());
         if self.commands.is_none() {
             section(self.unified_lines());
         }
-        let guesses = self.rollback.iter().flat_map(|it| &it.guesses).take(MAX_LISTED);
+        let guesses = self.rollback.iter().flat_map(|it| &it.guesses).take(MAX_PRINTED);
         let guess = |it: &Guessed| {
             format!(
                 "guessed for tick {}: {}",
@@ -75,6 +83,15 @@ impl Report {
         section(guesses.map(|it| (Tone::Plain, guess(it))).collect());
         section(self.check_lines());
         section(self.notes.iter().map(|note| (Tone::Plain, note.clone())).collect());
+        if let Some((blame, sides)) = self.blame.as_ref().zip(self.sides.as_ref()) {
+            for (write, side) in [&blame.left, &blame.right].into_iter().zip(sides) {
+                section(
+                    write
+                        .as_ref()
+                        .map_or(Vec::new(), |it| it.lines(&format!("{side}: {} ", blame.path))),
+                );
+            }
+        }
         lines
     }
 
@@ -84,10 +101,10 @@ impl Report {
         lines.extend(
             self.fields
                 .iter()
-                .take(MAX_LISTED)
+                .take(MAX_PRINTED)
                 .map(|path| (Tone::Plain, shown_path(path).to_owned())),
         );
-        let more = self.fields.len().saturating_sub(MAX_LISTED);
+        let more = self.fields.len().saturating_sub(MAX_PRINTED);
         lines.extend((more > 0).then(|| (Tone::Plain, format!("and {more} more"))));
         lines
     }
@@ -103,13 +120,13 @@ impl Report {
             (None, None) => String::new(),
         };
         let mut lines = vec![(Tone::Heading, format!("{left} | {right}{when}"))];
-        for difference in self.differences.iter().take(MAX_LISTED) {
+        for difference in self.differences.iter().take(MAX_PRINTED) {
             let (left, right) = (shown(difference.left.as_ref()), shown(difference.right.as_ref()));
             let note = difference.note.as_ref().map_or(String::new(), |note| format!("  ({note})"));
             let path = shown_path(&difference.path);
             lines.push((Tone::Plain, format!("{path}: {left} | {right}{note}")));
         }
-        let more = self.differences.len().saturating_sub(MAX_LISTED) + self.more_differences;
+        let more = self.differences.len().saturating_sub(MAX_PRINTED) + self.more_differences;
         if more > 0 {
             lines.push((Tone::Plain, format!("and {more} more")));
         }
@@ -126,7 +143,7 @@ impl Report {
             let unmatched = own.iter().take(4096).filter(|command| !other.contains(command));
             lines.extend(
                 unmatched
-                    .take(MAX_LISTED)
+                    .take(MAX_PRINTED)
                     .map(|command| (tone, format!("{name} {}", shown(Some(command))))),
             );
         }
@@ -134,10 +151,11 @@ impl Report {
     }
 
     fn unified_lines(&self) -> Vec<(Tone, String)> {
-        let Some([left, right]) = self.sides.as_ref().filter(|_| !self.unified.is_empty()) else {
+        let unified = self.diff.unified();
+        let Some([left, right]) = self.sides.as_ref().filter(|_| !unified.is_empty()) else {
             return Vec::new();
         };
-        let body = self.unified.iter().map(|line| {
+        let body = unified.iter().map(|line| {
             let tone = match line.chars().next() {
                 Some('-') => Tone::Left,
                 Some('+') => Tone::Right,

@@ -7,7 +7,9 @@ use std::rc::Rc;
 use serde::Serialize;
 
 use super::{Checks, Kit};
-use crate::encoding::{HashScheme, Packed, Packer, StateHash, StateHasher};
+use crate::encoding::{
+    FieldPath, HashScheme, Located, Packed, Packer, StateHash, StateHasher, Wanted, locate,
+};
 use crate::error::{Error, Result};
 use crate::file::read_commands;
 use crate::game::{
@@ -28,8 +30,20 @@ pub(super) struct Live<'a, G: Game> {
     /// Whether `commands` are already those of the next step, fresh from the driver.
     is_driven: bool,
     hasher: StateHasher,
-    state_packer: Packer,
+    state_packer: StatePacker,
     command_packer: Packer,
+}
+
+/// Packs the whole state, or a part of it.
+struct StatePacker(Packer, Option<Wanted>);
+
+impl StatePacker {
+    fn pack<G: Game>(&mut self, game: &G) -> Result<Packed> {
+        match &self.1 {
+            Some(wanted) => self.0.pack_part::<G::State>(game.state().borrow(), wanted),
+            None => self.0.pack::<G::State>(game.state().borrow()),
+        }
+    }
 }
 
 impl<'a, G: Game> Live<'a, G> {
@@ -50,7 +64,7 @@ impl<'a, G: Game> Live<'a, G> {
             stages: Vec::new(),
             is_driven: false,
             hasher: StateHasher::default(),
-            state_packer: Packer::new("state"),
+            state_packer: StatePacker(Packer::new("state"), None),
             command_packer: Packer::new("commands"),
         }
     }
@@ -72,7 +86,7 @@ impl<G: Game> Match for Live<'_, G> {
         let mut on_mark = |stage: &'static str, game: &G| {
             stages.push(stage);
             if let Some(watcher) = &mut watcher {
-                match state_packer.pack::<G::State>(game.state().borrow()) {
+                match state_packer.pack(game) {
                     Ok(state) => watcher(stage, state),
                     Err(error) => watched = Err(error),
                 }
@@ -89,7 +103,29 @@ impl<G: Game> Match for Live<'_, G> {
     }
 
     fn state(&mut self) -> Result<Packed> {
-        self.state_packer.pack::<G::State>(self.game.state().borrow())
+        self.state_packer.pack(&self.game)
+    }
+
+    fn locate(&mut self, path: &FieldPath) -> Result<Option<Located>> {
+        /// A copy is at another address when it is made again, deeper in the stack.
+        #[inline(never)]
+        fn again<G: Game>(game: &G, path: &FieldPath) -> Option<Located> {
+            let _depth = std::hint::black_box([0_u8; 4096]);
+            locate::<G::State>(game.state().borrow(), path)
+        }
+        let state = self.game.state();
+        let found = locate::<G::State>(state.borrow(), path);
+        if found != std::hint::black_box(again(&self.game, path)) {
+            return Err(Error::CannotBlame(format!(
+                "`{path}` is in a copy that is made on the spot, by `Game::state` or by a `Serialize` of \
+                 its own; return a reference to the live state, and derive `Serialize`"
+            )));
+        }
+        Ok(found.filter(|it| it.size > 0))
+    }
+
+    fn narrow(&mut self, paths: &[FieldPath]) {
+        self.state_packer = StatePacker(Packer::new("state"), Some(Wanted::new(paths)));
     }
 
     fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {

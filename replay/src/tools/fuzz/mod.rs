@@ -16,6 +16,7 @@ mod history;
 mod improviser;
 mod judge;
 mod lookout;
+mod one_rollback;
 mod openings;
 mod other_process;
 mod progress;

@@ -8,6 +8,7 @@ use super::edits::{Edits, part_count};
 use super::failure::Failure;
 use super::history::write_out;
 use super::judge::{Judge, feed};
+use super::one_rollback;
 use super::openings::Recording;
 use super::other_process::Workers;
 use super::supervision::{Fatality, Isolated, Job, Supervision, Unsupervised};
@@ -56,7 +57,8 @@ impl<G: Game> Kit<G> {
     }
 }
 
-/// Shrinks a replay that breaks an invariant, panics, or goes another way when restored.
+/// Shrinks a replay that breaks an invariant, panics, or goes another way when restored or
+/// after one of its own rollbacks.
 /// `None` if it does none of those.
 ///
 /// # Errors
@@ -97,6 +99,14 @@ impl<'a> Shrinker<'a> {
         game: &dyn AnyGame,
         replay: &Replay,
     ) -> Result<Option<Shrunk>> {
+        if replay.rollbacks().count > 0
+            && let Ok(found) = self
+                .supervision
+                .attempt(Job::new(&["rollback"], 0), || one_rollback::shrink(game, replay))
+            && let Some(shrunk) = found?
+        {
+            return Ok(Some(shrunk));
+        }
         let Recording { opening, given, last } = Recording::read(game, replay)?;
         let case = write_out(game, &opening.setup, &given, last)?;
         let start = (opening.tick, opening.state);

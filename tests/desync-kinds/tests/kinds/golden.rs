@@ -168,3 +168,21 @@ fn update_writes_nothing_when_nothing_changes() {
     shop.run("", &["update", "a.replay"]).is(0, json!({"updated": false}));
     assert_eq!(folder.metadata().unwrap().modified().unwrap(), long_ago);
 }
+
+#[test]
+fn a_new_field_does_not_hide_a_change_to_the_others() {
+    let shop = Workshop::new();
+    shop.record("", "a.replay", &[(100, json!("strike"))]);
+    let before = std::fs::read(shop.path("a.replay")).unwrap();
+    let dry_run = |fault| shop.text(fault, &["update", "a.replay", "--dry-run"]).out;
+    let only_new = dry_run("new-fields");
+    assert!(only_new.contains("would be updated; only `extra.motto` is new"), "{only_new}");
+    assert!(only_new.contains("1 of 1 file would be updated, and 0 outcomes would change"));
+    let also = dry_run("new-fields,one-more-damage");
+    assert!(
+        also.contains("differ at tick 180, having agreed at tick 90: `units[].health`"),
+        "{also}"
+    );
+    assert!(also.contains("1 outcome would change"), "{also}");
+    assert_eq!(std::fs::read(shop.path("a.replay")).unwrap(), before);
+}

@@ -88,3 +88,20 @@ fn shrink_takes_a_replay_that_hangs_or_crashes() {
             .is(0, json!({"verdict": verdict, "after/ticks": 1, "after/commands": 2}));
     }
 }
+
+#[test]
+fn a_recording_that_such_a_step_ends_keeps_it_and_verify_reproduces_it() {
+    let shop = workshop();
+    for (fault, verdict) in FAULTS {
+        let args = ["record", "raid.toml", "--commands", "fatal.jsonl", "-o", fault];
+        std::fs::write(shop.path("fatal.jsonl"), shop.text("", &["export", "fatal.replay"]).out)
+            .unwrap();
+        let mut recording =
+            shop.command(fault, &args).stderr(std::process::Stdio::null()).spawn().unwrap();
+        while fault == "hang" && !shop.text("", &["info", fault]).out.contains("step of tick 7") {}
+        (fault == "hang").then(|| recording.kill().unwrap());
+        recording.wait().unwrap();
+        shop.run(fault, &["verify", fault, PATIENCE]).is(1, json!({"verdict": verdict, "tick": 7}));
+        shop.run("", &["verify", fault]).is(3, json!({"verdict": "cut-short", "ticks": 6}));
+    }
+}

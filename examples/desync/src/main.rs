@@ -36,10 +36,9 @@ fn main() -> Result<ExitCode, GameError> {
     if std::env::args_os().len() > 1 {
         return Ok(Cli::new().game(Kit::<Towers>::new()).run());
     }
-    let folder = tempfile::tempdir()?;
-    let files = ["alice.replay", "bob.replay"].map(|name| folder.path().join(name));
+    let program = std::env::current_exe()?;
+    let files = ["alice.replay", "bob.replay"].map(|name| program.with_file_name(name));
     files.iter().zip(play()?).try_for_each(|(file, bytes)| std::fs::write(file, bytes))?;
-    let mut this_program = std::process::Command::new(std::env::current_exe()?);
-    this_program.arg("bisect").args(files).arg("--blame").status()?;
+    std::process::Command::new(program).arg("bisect").args(files).arg("--blame").status()?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,5 +7,5 @@ fn the_desync_is_traced_to_its_stage_and_its_line() {
     let verdict =
         "nondeterministic: this build disagrees with itself at tick 2300, in stage `shooting`";
     assert!(text.starts_with(verdict), "{text}");
-    assert!(text.contains("src/game.rs:") && text.contains(".health -= "), "{text}");
+    assert!(text.contains("src/game.rs:") && text.contains("nearest.health = "), "{text}");
 }

@@ -6,7 +6,7 @@ use super::console::{Console, Exit};
 use super::files::open_replay;
 use super::problem::{About, CliResult, Problem};
 use super::{Cli, args};
-use crate::diagnosis::report::Report;
+use crate::diagnosis::report::{Report, Verdict};
 use crate::tools::blame::{Request, Tool, add_to, subject, trace, trace_other_build};
 use crate::tools::inspect::state_at;
 use crate::tools::update::record_again;
@@ -35,6 +35,7 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Blame) -> CliRe
         path: args.path.to_string(),
         tick,
         tool: None,
+        is_unsteady: false,
         ignore: Vec::new(),
     };
     let traced = trace(&request).about(file)?.swap_remove(0);
@@ -86,6 +87,7 @@ pub(super) fn complete(
             path,
             tick,
             tool,
+            is_unsteady: tool.is_some() && report.verdict == Verdict::Nondeterministic,
             ignore,
         };
         let mut traced = trace(&request)?;

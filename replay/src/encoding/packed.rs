@@ -147,6 +147,7 @@ impl Packer {
     }
 
     /// Goes on from the shape of `value`.
+    #[cfg(feature = "harness")]
     pub(crate) fn adopt(&mut self, value: &Packed) {
         if !Arc::ptr_eq(&self.shared, &value.shape) {
             (self.growing, self.shared) = (Shape::clone(&value.shape), value.shape.clone());

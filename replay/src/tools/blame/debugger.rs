@@ -75,6 +75,9 @@ pub(super) fn run(request: &Request) -> Result<Vec<Traced>> {
 /// The gdb that this process runs under.
 pub(super) struct Debugger(PathBuf);
 
+/// A field, and the places at which to watch for it.
+pub(super) type Errand = (String, Vec<Located>);
+
 /// A write to one of the watched places.
 pub(super) struct Hit {
     pub(super) place: usize,
@@ -110,16 +113,17 @@ impl Debugger {
         Ok(self.order(&format!("delete\n{copy}\n{}", self.watching(places)?))?)
     }
 
-    /// In the copy, the place that it was sent back to watch as well.
-    pub(super) fn moved_place(&self) -> Result<Option<Located>> {
-        let moved =
-            self.0.join("again").exists().then(|| fs::read(self.0.join("moved"))).transpose()?;
-        Ok(moved.and_then(|it| serde_json::from_slice(&it).ok()))
+    /// In the copy, what it was sent back with.
+    pub(super) fn errand(&self) -> Result<Option<Errand>> {
+        let sent =
+            self.0.join("again").exists().then(|| fs::read(self.0.join("errand"))).transpose()?;
+        Ok(sent.and_then(|it| serde_json::from_slice(&it).ok()))
     }
 
     /// Returns only if there is no copy to go back to.
-    pub(super) fn go_back(&self, places: &[Located]) -> Result<()> {
-        fs::write(self.0.join("moved"), serde_json::to_vec(&places.last()).unwrap_or_default())?;
+    pub(super) fn go_back(&self, errand: &Errand) -> Result<()> {
+        let (_, places) = errand;
+        fs::write(self.0.join("errand"), serde_json::to_vec(errand).unwrap_or_default())?;
         fs::write(self.0.join("again"), self.watching(places)?)?;
         Ok(self.order("delete\nif $copy\neval \"restart %d\", $copy\nsource again\nend\n")?)
     }

@@ -34,6 +34,8 @@ pub(crate) struct Request {
     pub(crate) tick: u32,
     /// The tool whose experiments make two runs differ, if two are wanted.
     pub(crate) tool: Option<Tool>,
+    /// Whether no two runs need differ in the same field.
+    pub(crate) is_unsteady: bool,
     pub(crate) ignore: Vec<String>,
 }
 
@@ -177,7 +179,11 @@ pub(crate) fn add_to(report: &mut Report, runs: Result<Vec<Traced>>, are_in_orde
         && !are_in_order
         && report.verdict != Verdict::CommandsDiffer
     {
-        report.note("Both runs came to that stage with the same state, so the write may be faithful: look for what it reads that is not saved.");
+        report.note("Both runs came to that stage with the same state, so the write below may be faithful: look for what leads to it that is not in the state.");
+    }
+    if report.differences.first().is_some_and(|it| !path.starts_with(&it.path)) {
+        report
+            .note(format!("Played twice more under the debugger, the runs differed in `{path}`."));
     }
     report.blame = Some(Blame { path, left, right });
 }

@@ -8,6 +8,7 @@ use super::debugger::{Debugger, Hit, MOST_WRITES};
 use super::{Request, Traced, cannot, lines, to_json};
 use crate::diagnosis::Tracer;
 use crate::diagnosis::report::Write;
+use crate::diff::every_difference;
 use crate::encoding::{FieldPath, Located, Number, Value};
 use crate::error::{Error, Result};
 use crate::simulation::Run;
@@ -15,6 +16,8 @@ use crate::simulation::Run;
 /// A processor watches four words, and a field may need to be watched in two places.
 const MOST_BYTES: usize = 24;
 const MOST_BYTES_IF_MOVED: usize = 8;
+const LOST: &str =
+    "The field was removed, or could not be followed as it moved, so its writes are not known.";
 
 pub(super) struct Watchman {
     debugger: Debugger,
@@ -25,8 +28,10 @@ pub(super) struct Watchman {
 #[derive(Default)]
 struct Progress {
     runs: Vec<Traced>,
-    /// Of the run under way: the field's first value, and where that was.
-    old: Json,
+    /// The state that the first run ended in.
+    first_result: Option<Value>,
+    /// Of the run under way: the state before the step, and where the field was.
+    before: Option<Value>,
     start: Option<Located>,
 }
 
@@ -62,62 +67,52 @@ impl Watchman {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn look(&self, run: &mut Run<'_>) -> Result<(Json, Option<Located>)> {
-        let path: FieldPath = self.request.path.parse()?;
-        let value = match &path.select(&run.with(|live| live.state())?.value()?)[..] {
-            [] => return Ok((Json::Null, None)),
-            [(found, value)] if *found == path => to_json(value),
-            [(first, _), ..] => {
-                return Err(cannot(format!(
-                    "`{path}` is not one field; name one row, as in `{first}`"
-                )));
-            }
-        };
-        match run.with(|live| live.locate(&path))? {
-            Some(place) if (1..=MOST_BYTES).contains(&place.size) => Ok((value, Some(place))),
-            Some(_) => Err(cannot(format!(
-                "`{path}` is too large for a processor to watch; name a field within it"
-            ))),
-            None => Err(cannot(format!(
-                "`{path}` has no place of its own in memory; name the field that holds it"
-            ))),
-        }
-    }
-
     fn begin(&self, run: &mut Run<'_>) -> Result<()> {
-        let (old, start) = self.look(run)?;
+        let before = run.with(|live| live.state())?.value()?;
+        let (_, start) = look(run, &before, &self.request.path)?;
         let mut progress = self.progress();
-        (progress.old, progress.start) = (old, start);
+        (progress.before, progress.start) = (Some(before), start);
         self.debugger.watch(start.as_slice())
     }
 
     /// Says whether all runs that are wanted have been seen.
     fn finish(&self, run: &mut Run<'_>) -> Result<bool> {
         self.debugger.stop_watching()?;
-        let (old, start) = {
-            let it = self.progress();
-            (it.old.clone(), it.start)
-        };
-        let moved = self.debugger.moved_place()?;
-        let watched: Vec<Located> = [start, moved].into_iter().flatten().collect();
-        let hits = self.debugger.hits(&watched)?;
-        let (new, end) = self.look(run)?;
+        let (Progress { runs, first_result, before, start }, errand) =
+            (&mut *self.progress(), self.debugger.errand()?);
+        let (before, after) =
+            (before.as_ref().unwrap_or(&Value::Unit), run.with(|live| live.state())?.value()?);
+        let is_second_try = errand.is_some();
+        let (path, watched) = errand.unwrap_or((self.request.path.clone(), Vec::from_iter(*start)));
+        let (hits, is_other_field) = (self.debugger.hits(&watched)?, path != self.request.path);
+        let (old, (new, end)) =
+            (value_at(before, &path)?.unwrap_or_default(), look(run, &after, &path)?);
         let stays = end.map(|it| it.address) == start.map(|it| it.address);
-        if let (false, None, Some(end @ Located { size: ..=MOST_BYTES_IF_MOVED, .. })) =
-            (stays, moved, end)
+        if let (false, false, Some(end @ Located { size: ..=MOST_BYTES_IF_MOVED, .. })) =
+            (stays, is_second_try, end)
         {
-            self.debugger.go_back(&Vec::from_iter(start.into_iter().chain([end])))?;
+            self.debugger.go_back(&(path.clone(), [&watched[..], &[end]].concat()))?;
         }
-        let path = self.request.path.clone();
         let mut traced =
             Traced { tick: self.request.tick, path, old, new, writes: Vec::new(), note: None };
         match end {
-            None if start.is_none() && self.request.tool.is_none() => return Err(Error::UnmatchedPath { path: traced.path }),
+            None if start.is_none() && self.request.tool.is_none() => {
+                return Err(Error::UnmatchedPath { path: traced.path });
+            }
             None if start.is_none() => {}
-            Some(end) if stays || moved == Some(end) => describe(&mut traced, &hits, end, (!stays).then_some(watched.len() - 1))?,
-            _ => traced.note = Some("The field was removed, or moved to where it could not be followed, so its writes are not known.".to_owned()),
+            Some(end) if watched.last().is_some_and(|it| it.address == end.address) => {
+                let has_moved = if is_other_field {
+                    hits.iter().any(|it| lines::resolve(&it.stack).is_copy)
+                } else {
+                    !stays
+                };
+                describe(&mut traced, &hits, end, has_moved.then_some(watched.len() - 1))?;
+            }
+            _ => traced.note = Some(LOST.to_owned()),
         }
-        let runs = &mut self.progress().runs;
+        if is_other_field {
+            runs[0] = Traced { new: traced.old.clone(), writes: Vec::new(), ..traced.clone() };
+        }
         let values = |run: &Traced| {
             (
                 run.old.clone(),
@@ -127,8 +122,49 @@ impl Watchman {
         };
         if runs.first().is_none_or(|first| values(first) != values(&traced)) {
             runs.push(traced);
+        } else if let Some(first) =
+            first_result.as_ref().filter(|_| self.request.is_unsteady && !is_second_try)
+        {
+            // These runs may differ in other fields than the report's did: in one that only this wrote.
+            for (path, was, _) in
+                every_difference(&FieldPath::default(), first, &after).into_iter().take(16)
+            {
+                let path = path.to_string();
+                if let (true, Ok((_, Some(place)))) = (
+                    value_at(before, &path)? == was.as_ref().map(to_json),
+                    look(run, &after, &path),
+                ) {
+                    self.debugger.go_back(&(path, vec![place]))?;
+                }
+            }
         }
+        first_result.get_or_insert(after);
         Ok(runs.len() == if self.request.tool.is_some() { 2 } else { 1 })
+    }
+}
+
+fn value_at(state: &Value, path: &str) -> Result<Option<Json>> {
+    let path: FieldPath = path.parse()?;
+    match &path.select(state)[..] {
+        [] => Ok(None),
+        [(found, value)] if *found == path => Ok(Some(to_json(value))),
+        [(first, _), ..] => {
+            Err(cannot(format!("`{path}` is not one field; name one row, as in `{first}`")))
+        }
+    }
+}
+
+/// A field of the present `state`, and where it is.
+fn look(run: &mut Run<'_>, state: &Value, path: &str) -> Result<(Json, Option<Located>)> {
+    let Some(value) = value_at(state, path)? else { return Ok((Json::Null, None)) };
+    match run.with(|live| live.locate(&path.parse()?))? {
+        Some(place) if place.size <= MOST_BYTES => Ok((value, Some(place))),
+        Some(_) => Err(cannot(format!(
+            "`{path}` is too large for a processor to watch; name a field within it"
+        ))),
+        None => Err(cannot(format!(
+            "serde does not show where `{path}` is in memory; name a field within it, or the one that holds it"
+        ))),
     }
 }
 

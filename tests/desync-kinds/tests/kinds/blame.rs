@@ -70,7 +70,7 @@ fn a_field_is_followed_when_its_vec_grows_and_when_it_is_new() {
 #[test]
 #[ignore = "needs gdb"]
 fn a_report_names_the_first_write_that_differs() {
-    let cases: [(&str, &str, Vec<(u32, Value)>, &str); 6] = [
+    let cases = [
         ("hash-order", "audit", vec![(12, json!("strike")); 8], "self.units[target].health -="),
         ("static-flag", "audit", vec![(12, json!("pray"))], "u64::from(!answered)"),
         ("static-counter", "audit", vec![(12, json!("recruit"))], "self.units.push(Unit {"),

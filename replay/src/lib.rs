@@ -41,7 +41,7 @@
 //! | Fast seeking, late joins, snapshot checks | [`Game::restore`] | |
 //! | `record` and `balance` | [`Scenarios`] | [`Kit::with_scenarios`] |
 //! | `verify --invariants` | [`Invariants`] | [`Kit::with_invariants`] |
-//! | `fuzz`, proptest and cargo-fuzz | [`Generate`] | [`Kit::with_generator`] |
+//! | New setups for `fuzz`; proptest and cargo-fuzz | [`Generate`] | [`Kit::with_generator`] |
 //! | A picture in `view` | [`Draw`] | [`Kit::with_drawing`] |
 //!
 //! # Multiplayer

@@ -59,7 +59,10 @@ impl<'a> Lookout<'a> {
                 }
             }
             // Events are never stored, so a game need not have made sure that they can be written.
-            live.outline_events(&mut self.events).or_else(|_| Ok(self.events.clear()))
+            if live.outline_events(&mut self.events).is_err() {
+                self.events.clear();
+            }
+            Ok(())
         })?;
         let has_events = self.events.len() > 1;
         // Where nothing is new, it looks less and less often.

@@ -147,7 +147,9 @@ impl Search<'_> {
             || (),
             |(), &(number, spot)| {
                 self.fuzzer.supervision.attempt(self.job("corpus", number), || {
-                    let (judge, case) = self.openings.write_out(&archive.history, spot)?;
+                    let (judge, mut case) = self.openings.write_out(&archive.history, spot)?;
+                    // A setup can be new by itself, and `verify` refuses a replay with no tick.
+                    case.ticks = case.ticks.max(judge.start.0.saturating_add(1));
                     record(&judge, &case, RecordOptions::new().keyframe_every(0), None)
                 })
             },

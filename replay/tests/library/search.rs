@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::tally::{self, Tally};
 
+const HOARD: i64 = 1 << 40;
+
 /// Opens after twelve right turns with no wrong one between, which chance does once in 4^12 tries.
 #[derive(Serialize, Deserialize)]
 struct Safe {
     right_turns: Vec<Turn>,
     /// Nothing tells one large number from the next, unless the game names it.
-    coins: u32,
+    coins: i64,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -33,7 +35,7 @@ impl Game for Safe {
     type State = Self;
 
     fn new(is_rich: &bool) -> Result<Self, GameError> {
-        Ok(Self { right_turns: Vec::new(), coins: u32::from(*is_rich) << 30 })
+        Ok(Self { right_turns: Vec::new(), coins: i64::from(*is_rich) << 30 })
     }
 
     fn step(&mut self, turns: &[Turn], _: &mut Step<'_, Self>) {
@@ -43,7 +45,8 @@ impl Game for Safe {
         for &turn in turns {
             if self.coins > 0 {
                 self.coins =
-                    if turn == CODE[self.coins as usize % 12] { self.coins + 1 } else { 1 << 30 };
+                    if turn == CODE[self.coins as usize % 12] { self.coins + 1 } else { HOARD };
+                assert!(self.coins < HOARD + 12, "it is full");
             } else {
                 self.right_turns.push(turn);
                 if !CODE.starts_with(&self.right_turns) {
@@ -82,10 +85,12 @@ fn feedback_gets_through_a_chain_that_chance_would_not() {
 
 #[test]
 fn a_named_quantity_is_pushed_up_or_down() {
-    let up = Kit::<Safe>::new().with_maximized("coins", |safe| i64::from(safe.coins) - (1 << 30));
-    let down = Kit::<Safe>::new().with_minimized("debt", |safe| (1 << 30) - i64::from(safe.coins));
-    assert!(search(&up, idle::<Safe>(true), 1500).records["coins"] > 20);
-    assert!(search(&down, idle::<Safe>(true), 1500).records["debt"] < -20);
+    let search = |kit| search(&kit, idle::<Safe>(true), 2500);
+    assert!(search(Kit::<Safe>::new()).finds.is_empty());
+    let up = search(Kit::new().with_maximized("coins", |safe: &Safe| safe.coins - HOARD));
+    assert!(up.finds.len() == 1 && (9..12).contains(&up.records["coins"]), "{up:?}");
+    let down = search(Kit::new().with_minimized("room", |safe: &Safe| HOARD + 12 - safe.coins));
+    assert!(down.finds.len() == 1 && (1..4).contains(&down.records["room"]), "{down:?}");
 }
 
 #[test]

@@ -172,10 +172,13 @@ impl Archive {
         let class =
             chance.among([Single, Pair, Pair, Pair, Triple, Triple, Peak, Crowd, Crowd, Age]);
         let spots = match chance.pick(&self.records).filter(|_| chance.one_in(4)) {
-            Some(record) if !record.spots.is_empty() => &record.spots,
+            // The record itself gets half, and those before it the rest, in case it is a dead end.
+            Some(Record { spots, .. }) if !spots.is_empty() => {
+                &spots[if chance.one_in(2) { spots.len() - 1 } else { 0 }..]
+            }
             _ => {
                 let key = self.least_worn(class).or_else(|| self.least_worn(Single))?;
-                &self.features[&key].spots
+                &self.features[&key].spots[..]
             }
         };
         // The later spots are the likelier.

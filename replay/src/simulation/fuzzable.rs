@@ -38,10 +38,6 @@ pub trait FuzzedMatch {
     /// Outlines the events of the last step, as a list.
     fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()>;
 
-    /// Replaces the game with one made from a state of the same setup, and keeps whoever drives
-    /// it. Returns `false` if the game cannot restore.
-    fn load(&mut self, state: &Packed) -> Result<bool>;
-
     /// The present value of the quantity at this index of [`FuzzedGame::goals`].
     fn measure(&mut self, goal: usize) -> i64 {
         let _ = goal;

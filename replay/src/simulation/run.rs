@@ -80,7 +80,7 @@ impl<'a> Run<'a> {
     /// Goes on from a state of `tick`, unless the game cannot restore.
     pub(crate) fn load(&mut self, tick: u32, state: &Packed) -> Result<bool> {
         self.tick = tick;
-        self.with(|live| live.for_fuzzer().map_or(Ok(false), |live| live.load(state)))
+        self.with(|live| live.restore(state))
     }
 
     /// Goes back to the state of `tick`.

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use super::{Kit, Live, outline};
 use crate::encoding::{Packed, Packer};
 use crate::error::{Error, Result};
-use crate::game::{Game, restore_error};
+use crate::game::Game;
 use crate::simulation::{Choices, FuzzedGame, FuzzedMatch, Goal, Node, Stored};
 
 impl<G: Game> FuzzedGame for Kit<G> {
@@ -48,15 +48,6 @@ impl<G: Game> FuzzedMatch for Live<'_, G> {
 
     fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
         write("event", &self.events, nodes)
-    }
-
-    fn load(&mut self, state: &Packed) -> Result<bool> {
-        match G::restore(&self.setup, state.read()?).map_err(restore_error::<G>) {
-            Ok(game) => self.game = game,
-            Err(Error::Unsupported { .. }) => return Ok(false),
-            Err(error) => return Err(error),
-        }
-        Ok(true)
     }
 
     fn measure(&mut self, goal: usize) -> i64 {

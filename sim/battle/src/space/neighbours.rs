@@ -12,9 +12,9 @@ use crate::{Id, Unit};
 
 /// How far a unit may move before the pairs are looked for again.
 const LEEWAY: Length = Length(600);
-/// A unit is paired with at most this many earlier ones. No more fit round it unless they are
-/// in a pile, where all pairs would cost the square of its size.
-const MOST_PAIRS: usize = 6;
+/// A unit is paired with at most this many earlier ones. In a pile, all pairs would cost the square
+/// of its size, and with fewer than this a crowd jams at a gate.
+const MOST_PAIRS: usize = 10;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Neighbours {

@@ -11,7 +11,8 @@ const ACCEPTED_STEP: f64 = 1160.0;
 const ACCEPTED_WALLED_STEP: f64 = 2409.0;
 const ACCEPTED_INVARIANTS: f64 = 5917.0;
 
-/// The total of each part that callgrind dumps.
+/// The total of each part that callgrind dumps. It follows no child process, so `verify` needs
+/// `--step-timeout 0`.
 fn count_parts(bench: &Bench, flags: &str, program: &Command) -> Result<Vec<f64>> {
     let mut valgrind = bench.command(
         "valgrind".into(),
@@ -59,7 +60,7 @@ pub fn step(bench: &mut Bench) -> Result {
     let total = count(
         bench,
         "--collect-atstart=yes",
-        &bench.reenact("verify massed-1000.replay --jobs 1"),
+        &bench.reenact("verify massed-1000.replay --jobs 1 --step-timeout 0"),
     )?;
     let per_unit = total / (fight.units * fight.ticks) as f64;
     bench.row(
@@ -107,7 +108,7 @@ pub fn check() -> Result<ExitCode> {
     let walled = step_per_unit(bench, "maze", &maze)?;
     let streets = crate::shapes::streets(500).text;
     let fight = battles::record(bench, "streets", &streets)?;
-    let verify = bench.reenact("verify streets.replay --invariants --jobs 1");
+    let verify = bench.reenact("verify streets.replay --invariants --jobs 1 --step-timeout 0");
     let checked =
         count(bench, "--collect-atstart=yes", &verify)? / (fight.units * fight.ticks) as f64;
     let mut code = ExitCode::SUCCESS;

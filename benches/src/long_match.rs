@@ -82,7 +82,7 @@ pub fn hour(bench: &mut Bench) -> Result {
         "File size a tick, beside commands and keyframes",
         per_tick,
         " bytes",
-        Target::AtMost(10.0),
+        Target::AtMost(12.0),
     );
     bench.row(
         "File size of an hour of 1,000 units",

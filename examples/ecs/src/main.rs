@@ -49,7 +49,7 @@ fn a_world_records_seeks_and_passes_an_audit() {
         report
             .checks
             .iter()
-            .any(|check| check.name == "rollback" && check.result == reenact::CheckResult::Passed)
+            .any(|check| check.name == "restore" && check.result == reenact::CheckResult::Passed)
     );
     reenact::Player::<Pinball>::new(&replay).unwrap().seek(777).unwrap();
 }

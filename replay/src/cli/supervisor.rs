@@ -74,6 +74,7 @@ pub(super) fn supervise(could_not_run: ExitCode) -> io::Result<ExitCode> {
     let folder = tempfile::Builder::new().prefix("reenact-").tempdir()?;
     let (child_id, signal) = (Arc::new(AtomicI32::new(0)), Arc::new(AtomicI32::new(0)));
     let mut child = start(folder.path())?;
+    await_start(&mut child, folder.path())?;
     pass_on_signals(child_id.clone(), signal.clone());
     let mut ledger = Ledger::default();
     let ended = loop {
@@ -103,6 +104,20 @@ pub(super) fn supervise(could_not_run: ExitCode) -> io::Result<ExitCode> {
     let cause = ended.map_or_else(|error| error.to_string(), |status| status.to_string());
     eprintln!("error: the process that plays the game was lost ({cause})");
     Ok(could_not_run)
+}
+
+/// Under an emulator such as qemu, starting this program seems to work, and then ends with the
+/// code of a command that cannot be run.
+fn await_start(child: &mut Child, folder: &Path) -> io::Result<()> {
+    const CANNOT_RUN: Option<i32> = Some(127);
+    let has_started = || folder.join(SLOTS_FILE).exists();
+    while !has_started() && child.try_wait()?.is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(1));
+    }
+    if !has_started() && child.try_wait()?.and_then(|status| status.code()) == CANNOT_RUN {
+        return Err(io::Error::other("this program cannot start itself here"));
+    }
+    Ok(())
 }
 
 fn start(folder: &Path) -> io::Result<Child> {

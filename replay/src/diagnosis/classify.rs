@@ -5,13 +5,13 @@ use super::evidence::{Aside, Divergence, Evidence, Probe, Seen, Source, Trial, W
 use super::open_causes::open_causes;
 use super::repeats::REPEATS;
 use super::report::{CommandPair, Culprit, Report, Verdict};
-use super::rollbacks::describe;
+use super::rollbacks::{describe, real_commands};
 use super::script::diff_states;
 use super::stages::FirstDifference;
 use crate::diff::Diff;
-use crate::encoding::{Packed, Value};
+use crate::encoding::Value;
 use crate::error::Result;
-use crate::file::Replay;
+use crate::file::{Replay, command_values};
 
 /// The first row that applies gives the verdict:
 ///
@@ -136,17 +136,14 @@ fn by_panic_aside(replay: &Replay, probe: &Probe, aside: &Aside) -> Result<Repor
     let Aside::Guessing(guess) = aside else {
         return Ok(Report::panicked(probe.tick, "an observer or an invariant", panic));
     };
-    let values = |list: Option<&Packed>| {
-        list.map_or(Ok(Vec::new()), |it| it.value().map(|it| it.into_items()))
-    };
-    let real = replay.steps_after(probe.tick - 1).next().transpose()?.and_then(|it| it.commands);
+    let real = command_values(real_commands(replay, probe.tick)?.as_ref())?;
+    let guess = command_values(guess.as_ref())?;
     let mut report = Report::panicked(probe.tick, "given mispredicted commands, the game", panic);
-    report.commands =
-        Some(CommandPair { left: values(real.as_ref())?, right: values(guess.as_ref())? });
+    report.commands = Some(CommandPair { left: real, right: guess.clone() });
     report.note(format!(
         "The guess was {}, which the replay has at another tick. A rollback game plays such \
          commands, so the step must refuse them rather than panic.",
-        Value::List(values(guess.as_ref())?)
+        Value::List(guess)
     ));
     Ok(report)
 }

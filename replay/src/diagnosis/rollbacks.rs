@@ -8,7 +8,7 @@ use super::experiments::Bench;
 use super::report::{Guessed, HarmfulRollback, Report};
 use crate::encoding::Packed;
 use crate::error::Result;
-use crate::file::{Detour, Discarded, Replay, rollbacks};
+use crate::file::{Detour, Discarded, Replay, command_values, rollbacks};
 
 impl Bench<'_> {
     /// The fewest of `detours` that still give what all of them gave, which is `found`.
@@ -66,7 +66,7 @@ fn branches(detour: &[Discarded]) -> impl Iterator<Item = Detour> {
     })
 }
 
-fn real_commands(replay: &Replay, tick: u32) -> Result<Option<Packed>> {
+pub(super) fn real_commands(replay: &Replay, tick: u32) -> Result<Option<Packed>> {
     Ok(replay.steps_after(tick - 1).next().transpose()?.and_then(|step| step.commands))
 }
 
@@ -87,10 +87,9 @@ pub(super) fn describe(report: &mut Report, replay: &Replay, detours: &[Detour])
     let mut guesses = Vec::new();
     for step in &detours[0] {
         if is_wrong(step, &real_commands(replay, step.tick)?)? {
-            let commands = step.commands.as_ref().map(Packed::value).transpose()?;
             guesses.push(Guessed {
                 tick: step.tick,
-                commands: commands.map_or(Vec::new(), |it| it.into_items()),
+                commands: command_values(step.commands.as_ref())?,
             });
         }
     }

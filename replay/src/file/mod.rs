@@ -26,6 +26,6 @@ pub use self::layout::{Build, Desync, FORMAT_VERSION, Header};
 pub use self::replay::Replay;
 pub use self::scan::{Ending, Sizes};
 #[cfg(feature = "harness")]
-pub(crate) use self::ticks::{RecordedStep, read_commands};
+pub(crate) use self::ticks::{RecordedStep, command_values, read_commands};
 pub use self::ticks::{Tick, Ticks};
 pub(crate) use self::writer::Writer;

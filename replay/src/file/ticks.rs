@@ -42,8 +42,12 @@ impl Tick {
 
     /// The commands, without knowing their type.
     pub fn command_values(&self) -> Result<Vec<Value>> {
-        self.commands.as_ref().map_or(Ok(Vec::new()), |list| Ok(list.value()?.into_items()))
+        command_values(self.commands.as_ref())
     }
+}
+
+pub(crate) fn command_values(commands: Option<&Packed>) -> Result<Vec<Value>> {
+    commands.map_or(Ok(Vec::new()), |list| Ok(list.value()?.into_items()))
 }
 
 pub(crate) fn read_commands<C: DeserializeOwned>(commands: Option<&Packed>) -> Result<Vec<C>> {

@@ -90,6 +90,9 @@ pub enum Error {
         /// The first tick whose hash differs.
         tick: u32,
     },
+    /// A call from another language was not as its interface asks, such as with a null pointer.
+    #[error("{0}")]
+    Misuse(String),
     /// A recorder was told of two steps at once.
     #[error("`before_step` was called twice with no `after_step`")]
     StepBegunTwice,

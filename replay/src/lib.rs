@@ -53,7 +53,9 @@
 //! # Games that are not a [`Game`]
 //!
 //! Every tool plays a game through the traits in [`simulation`], so a game in an engine, another
-//! language or another process gets them all by implementing those.
+//! language or another process gets them all by implementing those. It records with an
+//! [`AnyRecorder`], and can write its state with a [`FieldWriter`]. The crate `reenact-bevy` and the C
+//! library are made that way.
 //!
 //! # Features
 //!
@@ -96,7 +98,8 @@ mod tools;
 pub mod cli;
 
 pub use self::encoding::{
-    FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher, Value, hash_state, unordered,
+    FieldName, FieldPath, FieldWriter, HashScheme, Leaf, Packed, Packer, StateHash, StateHasher,
+    Value, hash_state, unordered,
 };
 pub use self::error::{Error, Result, ScenarioError};
 pub use self::file::{
@@ -105,8 +108,8 @@ pub use self::file::{
 pub use self::game::{Asset, Game, GameError, Outcome, Pace, Step, step};
 pub use self::player::Player;
 pub use self::record::{
-    BackgroundRecorder, Checksum, Lockstep, RecordOptions, Recorded, Recorder, Rollback,
-    RollbackRecorder,
+    AnyRecorder, BackgroundRecorder, Checksum, Lockstep, Origin, RecordOptions, Recorded, Recorder,
+    Rollback, RollbackRecorder,
 };
 #[cfg(feature = "harness")]
 pub use {

@@ -47,6 +47,10 @@ pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     CATCHING.set(outer);
     result.map_err(|payload| {
+        // It was caught before, elsewhere, and has been passed on.
+        if let Some(panic) = payload.downcast_ref::<Panic>() {
+            return panic.clone();
+        }
         let text = payload.downcast_ref::<String>().map(String::as_str);
         let message = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
         Panic { message: message.to_owned(), location: LOCATION.take() }

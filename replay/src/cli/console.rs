@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::process::ExitCode;
 
 use anstream::AutoStream;
 use anstyle::{AnsiColor, Style};
@@ -173,7 +172,7 @@ impl Console {
         }
     }
 
-    pub(super) fn finish(mut self, done: CliResult) -> ExitCode {
+    pub(super) fn finish(mut self, done: CliResult) -> u8 {
         let mut exit = done.unwrap_or_else(|problem| self.problem(&problem));
         self.flush();
         // `| head` is no failure, but a full disk is.
@@ -183,13 +182,13 @@ impl Console {
             self.remark("error", format!("standard output: {error}"));
             exit = exit.max(Exit::CouldNotRun);
         }
-        ExitCode::from(match exit {
+        match exit {
             Exit::Fine => 0,
             Exit::Finding => 1,
             Exit::CouldNotRun if self.is_for_git => GIT_SKIP,
             Exit::CouldNotRun => 2,
             Exit::CutShort => 3,
-        })
+        }
     }
 
     fn styled(&mut self, style: Style, text: &str) {

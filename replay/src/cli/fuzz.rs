@@ -19,7 +19,7 @@ use super::{Cli, args, interrupts, jobs};
 use crate::error::Error;
 use crate::file::Replay;
 use crate::scenario::{same_name, unknown_name};
-use crate::simulation::{AnyGame, Worker};
+use crate::simulation::{AnyGame, Topic, Worker};
 use crate::tools::fuzz::fuzzer::{FULL_RUN_CASES, Status};
 use crate::tools::fuzz::shrink::{Shrinker, shrink_bytes};
 use crate::tools::fuzz::supervision::Supervision;
@@ -85,15 +85,14 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Fuzz) -> CliRes
     let of_game = |game: &dyn AnyGame| -> Vec<&Recording> {
         recordings.iter().filter(|it| it.replay.header().game == game.name()).collect()
     };
-    let first = games[0].name();
+    let (first, no_generator) = (games[0].name(), games[0].advice(Topic::NoGenerator));
     games.retain(|game| match args.from.is_empty() {
         true => uses_generator(*game, args) || !of_game(*game).is_empty(),
         false => of_game(*game).iter().any(|recording| !recording.is_in_corpus),
     });
     if games.is_empty() {
         return Err(Problem::new(format!(
-            "`{first}` has no match to start from: name its recordings with --from PATH, or \
-             implement `reenact::Generate` and call `Kit::with_generator`"
+            "`{first}` has no match to start from: name its recordings with --from PATH. It {no_generator}"
         )));
     }
     if supervision.may_restart() {

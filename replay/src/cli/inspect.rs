@@ -145,7 +145,7 @@ fn print_info(console: &mut Console, info: &Info<'_>, replay: &Replay) {
     }
     if let Rollbacks { count: count @ 1.., deepest, ticks } = info.rollbacks {
         row(
-            "rollbacks",
+            "rollback",
             format!("{count}, of {} in all and at most {deepest} at once", counted(ticks, "tick")),
         );
     }

@@ -27,6 +27,7 @@ mod watch;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{CommandFactory, FromArgMatches};
 
@@ -35,9 +36,9 @@ use self::console::{Console, Exit, GIT_SKIP};
 use self::problem::{CliResult, Problem};
 use self::supervised::Supervised;
 use crate::file::Replay;
-use crate::simulation::{AnyGame, Worker, serve, take_stdout};
+use crate::simulation::{AnyGame, OneMatchAProcess, Worker, serve, take_stdout};
 use crate::tools::Investigation;
-use crate::tools::blame::serve_if_asked;
+use crate::tools::blame::{BLAME_VARIABLE, serve_if_asked};
 use crate::tools::fuzz::supervision::{Supervision, Unsupervised};
 
 /// A program with every command, for the games that it is given.
@@ -59,9 +60,25 @@ impl Cli {
     }
 
     /// Adds a game: a [`Kit`](crate::Kit), or any other [`AnyGame`].
-    pub fn game(mut self, game: impl AnyGame + 'static) -> Self {
-        self.games.push(Box::new(game));
+    pub fn game(self, game: impl AnyGame + 'static) -> Self {
+        self.boxed_game(Box::new(game))
+    }
+
+    /// The same for a game whose type is not known.
+    pub fn boxed_game(mut self, game: Box<dyn AnyGame>) -> Self {
+        self.games.push(game);
         self
+    }
+
+    /// Adds a game that lives in globals, and so allows one match in a process. Every match after
+    /// the first is played by a new process of this program, and is not drawn.
+    ///
+    /// The game's own matches are never asked to start another, so their `restore` returns `false`.
+    pub fn game_in_globals(self, game: impl AnyGame + 'static) -> Self {
+        // The command's own watchdog notices a hang.
+        self.game(OneMatchAProcess::new(game, || {
+            this_program(Duration::from_secs(u32::MAX.into()))
+        }))
     }
 
     /// Builds scenarios in, as names and TOML texts, so that they can be recorded by name.
@@ -70,13 +87,26 @@ impl Cli {
         self
     }
 
+    /// Whether the process's first argument is one of the commands. A game's own `main` asks this to
+    /// choose between [`Cli::run`] and playing.
+    pub fn is_asked() -> bool {
+        let mut parser = Args::command();
+        parser.build();
+        std::env::args_os().nth(1).is_some_and(|first| parser.find_subcommand(first).is_some())
+    }
+
     /// Runs the command in the process's arguments. From this call on, whatever else the process
     /// prints to standard output goes to standard error, so that games cannot spoil the results.
     ///
     /// `verify`, `audit`, `fuzz` and `shrink` start the program again with the same arguments and
     /// play there, so that they outlive a hang or a crash. What `main` does before this call is
     /// thus done twice.
-    pub fn run(mut self) -> ExitCode {
+    pub fn run(self) -> ExitCode {
+        ExitCode::from(self.run_for_code())
+    }
+
+    /// As [`Cli::run`], with the exit code as a number, for a `main` in another language.
+    pub fn run_for_code(mut self) -> u8 {
         serve_if_asked(&self.games());
         let started_as = std::env::args_os().next().unwrap_or_default();
         let name = Path::new(&started_as).file_stem().unwrap_or("reenact".as_ref());
@@ -84,11 +114,11 @@ impl Cli {
         let mut parser = args::with_examples(Args::command().name(name.clone()), &name);
         // Git takes every exit code but one for a verdict on the commit, a usage error's too.
         let is_for_git = std::env::args_os().any(|word| word == "--git-bisect");
-        let could_not_run = ExitCode::from(if is_for_git { GIT_SKIP } else { 2 });
+        let could_not_run = if is_for_git { GIT_SKIP } else { 2 };
         let matches = parser.try_get_matches_from_mut(std::env::args_os());
         let args = match matches.and_then(|matches| Args::from_arg_matches(&matches)) {
             Ok(args) => args,
-            Err(error) if error.print().is_ok() && !error.use_stderr() => return ExitCode::SUCCESS,
+            Err(error) if error.print().is_ok() && !error.use_stderr() => return 0,
             Err(_) => return could_not_run,
         };
         if let Some(timeout) = args.command.step_timeout() {
@@ -120,7 +150,7 @@ impl Cli {
                 args.json,
                 is_for_git,
             ),
-            Ok(None) => return ExitCode::SUCCESS,
+            Ok(None) => return 0,
             Err(error) => {
                 eprintln!("error: standard output: {error}");
                 return could_not_run;
@@ -189,8 +219,12 @@ fn jobs() -> NonZeroUsize {
 
 /// The experiments may start this program again.
 fn investigation(ignore: &args::Ignore) -> Investigation {
-    Investigation::new().ignoring(ignore.paths.clone()).with_fresh_processes(|| {
-        let mut command = std::process::Command::new(std::env::current_exe()?);
-        Worker::start(command.arg("worker"), 10 * Worker::DEFAULT_TIMEOUT)
-    })
+    Investigation::new()
+        .ignoring(ignore.paths.clone())
+        .with_fresh_processes(|| this_program(10 * Worker::DEFAULT_TIMEOUT))
+}
+
+fn this_program(timeout: Duration) -> crate::error::Result<Worker> {
+    let mut command = std::process::Command::new(std::env::current_exe()?);
+    Worker::start(command.arg("worker").env_remove(BLAME_VARIABLE), timeout)
 }

@@ -6,7 +6,7 @@
 use std::fs;
 use std::io;
 use std::path::Path;
-use std::process::{Child, Command, ExitCode, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 
@@ -70,7 +70,7 @@ impl Ledger {
 
 /// Gives the command's exit code. It fails only if no process was started, so that the caller can
 /// do the work itself.
-pub(super) fn supervise(could_not_run: ExitCode) -> io::Result<ExitCode> {
+pub(super) fn supervise(could_not_run: u8) -> io::Result<u8> {
     let folder = tempfile::Builder::new().prefix("reenact-").tempdir()?;
     let (child_id, signal) = (Arc::new(AtomicI32::new(0)), Arc::new(AtomicI32::new(0)));
     let mut child = start(folder.path())?;
@@ -95,7 +95,7 @@ pub(super) fn supervise(could_not_run: ExitCode) -> io::Result<ExitCode> {
     drop(folder);
     let code = ended.as_ref().ok().and_then(ExitStatus::code).and_then(|it| u8::try_from(it).ok());
     if let Some(code) = code {
-        return Ok(ExitCode::from(code));
+        return Ok(code);
     }
     let killed_by = ended.as_ref().ok().and_then(|status| signal_of(*status));
     if let Some(signal) = Some(signal.load(SeqCst)).filter(|it| *it != 0).or(killed_by) {

@@ -12,6 +12,7 @@ use crate::diff::Diff;
 use crate::encoding::Value;
 use crate::error::Result;
 use crate::file::{Replay, command_values};
+use crate::simulation::LastChange;
 
 /// The first row that applies gives the verdict:
 ///
@@ -99,7 +100,7 @@ fn by_experiment(evidence: &Evidence<'_>, trial: &Trial) -> Result<Report> {
     if let Condition::AsRecorded(detours) = condition {
         describe(&mut report, &divergence.sides[*side].script().replay, detours)?;
     }
-    if divergence.suspect.is_none() && report.verdict != Verdict::Nondeterministic {
+    if divergence.suspect.is_none() && !condition.is_plain_run() {
         report.note("That is the way that the recording went.");
     }
     let mut first = FirstDifference::of(divergence.mask(), [plain, other])?;
@@ -117,8 +118,10 @@ fn by_experiment(evidence: &Evidence<'_>, trial: &Trial) -> Result<Report> {
             report.note(format!("One run panics: {panic}"));
         }
     }
-    if report.verdict != Verdict::UnorderedState {
-        report.note(condition.advice());
+    if let (Source::Run(game, _), false) =
+        (divergence.sides[*side].source, report.verdict == Verdict::UnorderedState)
+    {
+        report.note(condition.advice(game));
     }
     if let Some(known) = &divergence.known {
         report.note(format!("Apart from that, {}.", known.summary));
@@ -255,6 +258,17 @@ fn show(report: &mut Report, first: FirstDifference, names: [&str; 2]) {
     }
     report.stage = first.stage;
     report.notes.extend(first.note);
+    if let Some(LastChange { path, stage, location, is_earlier, is_removal }) = &first.last_change {
+        let done = if *is_removal { "removed" } else { "last changed" };
+        let at = location.as_ref().map_or(String::new(), |it| format!(", at {it}"));
+        if *is_earlier {
+            report.summary += &format!(", in a field that `{stage}` {done}");
+        }
+        if *is_earlier || location.is_some() {
+            report.note(format!("`{path}` was {done} by `{stage}`{at}."));
+        }
+    }
+    report.last_change = first.last_change;
     report.show(first.diff, names);
 }
 
@@ -282,6 +296,9 @@ fn note_other_faults(evidence: &Evidence<'_>, report: &mut Report) {
             Verdict::SnapshotIncomplete => {
                 "so the rules read something that is not in the state. The first difference may be \
                  there, and earlier than any hash shows"
+            }
+            Verdict::Nondeterministic => {
+                "so the rules depend on an order that peers need not share"
             }
             _ => "so looking at the game changes it",
         };

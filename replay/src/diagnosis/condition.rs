@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::report::Verdict;
 use crate::encoding::Packed;
 use crate::file::Detour;
+use crate::simulation::{AnyGame, Topic};
 
 #[derive(Clone)]
 pub(crate) enum Condition {
@@ -28,6 +29,8 @@ pub(crate) enum Condition {
     Rewound(When, Guess),
     /// With these of the recorded game's own guesses and rollbacks, which are in order.
     AsRecorded(Arc<[Detour]>),
+    /// With these ticks run in another of the engine's orders: its index, and how it is played.
+    Reordered(When, usize, Arc<str>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,6 +61,18 @@ pub(crate) enum Guess {
 }
 
 impl Condition {
+    /// One for each other order that the game's engine leaves open.
+    pub(crate) fn each_order(game: &dyn AnyGame, when: When) -> impl Iterator<Item = Self> {
+        let orders = game.orders().iter().enumerate();
+        orders.map(move |(index, how)| Self::Reordered(when, index, how.as_str().into()))
+    }
+
+    /// Whether it is one more plain run, so that any other result shows a fault at this tick. The
+    /// rest account for a recording only if they give just what it has.
+    pub(super) fn is_plain_run(&self) -> bool {
+        self.verdict() == Verdict::Nondeterministic && !matches!(self, Self::Reordered(..))
+    }
+
     /// The verdict on a game that goes another way under this condition.
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
@@ -70,7 +85,7 @@ impl Condition {
     }
 
     /// Completes "played …".
-    pub(crate) fn how(&self) -> &'static str {
+    pub(crate) fn how(&self) -> &str {
         match self {
             Self::Plain => "again in the same process",
             Self::AfterWholeMatch => "after a whole match",
@@ -80,9 +95,10 @@ impl Condition {
             Self::Checked => "with the invariants checking it",
             Self::Observed(_) => "with the game's observers running",
             Self::Restored(_) => "on from restored states",
-            Self::Rewound(_, Guess::Right(_)) => "twice, with `Game::rewind` in between",
-            Self::Rewound(..) => "after wrong commands and a `Game::rewind`",
+            Self::Rewound(_, Guess::Right(_)) => "twice, with a rewind in between",
+            Self::Rewound(..) => "after wrong commands and a rewind",
             Self::AsRecorded(_) => "with the rollbacks that the recorded game made",
+            Self::Reordered(_, _, how) => how,
         }
     }
 
@@ -97,16 +113,14 @@ impl Condition {
             Self::Observed(_) => "observed",
             Self::Restored(_) => "restored",
             Self::Rewound(..) | Self::AsRecorded(_) => "rewound",
+            Self::Reordered(..) => "reordered",
         };
         ["played plainly", other]
     }
 
-    pub(super) fn advice(&self) -> &'static str {
+    pub(super) fn advice<'a>(&self, game: &'a dyn AnyGame) -> &'a str {
         match self {
-            Self::Plain => {
-                "Look for iteration over a `HashMap` or `HashSet`, a clock, a thread, an address, or a \
-                 static that outlives a match."
-            }
+            Self::Plain => game.advice(Topic::Unsteady),
             Self::AfterWholeMatch | Self::AfterAnotherMatch => {
                 "Look for a static, a thread-local or a file that one match leaves for the next."
             }
@@ -122,14 +136,12 @@ impl Condition {
                 "Look for a `Cell`, a `RefCell` or a static that drawing, an observer or an invariant \
                  writes to."
             }
-            Self::Restored(_) => UNSAVED_STATE,
-            Self::Rewound(..) | Self::AsRecorded(_) => {
-                "Something outlives a rollback. Look for a field, a cache or a static that \
-                 `Game::rewind` keeps from the ticks that were thrown away."
+            Self::Restored(_) => game.advice(Topic::UnsavedState),
+            Self::Rewound(..) | Self::AsRecorded(_) => game.advice(Topic::OutlivesRollback),
+            Self::Reordered(..) => {
+                "The engine does not promise one order there, so peers can differ in it. Order the \
+                 systems, or sort what the query gives before the order can matter."
             }
         }
     }
 }
-
-pub(super) const UNSAVED_STATE: &str = "Something that the rules read is not in the state: look for \
-    `#[serde(skip)]`, a cache that is not rebuilt alike, or a container that restores in another order.";

@@ -9,7 +9,7 @@ use crate::encoding::{Packed, StateHash};
 use crate::error::Result;
 use crate::file::Replay;
 use crate::panics::Panic;
-use crate::simulation::AnyGame;
+use crate::simulation::{AnyGame, LastChange};
 
 /// What a run made of a tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,11 +38,13 @@ pub(crate) struct Probe {
     pub(crate) stages: Vec<(String, Packed)>,
     pub(crate) state: Option<Packed>,
     pub(crate) aside: Option<Aside>,
+    pub(crate) changes: Vec<LastChange>,
 }
 
 impl Probe {
     pub(crate) fn of(tick: u32, seen: Seen) -> Self {
-        Self { tick, seen, before: None, stages: Vec::new(), state: None, aside: None }
+        let (stages, changes) = (Vec::new(), Vec::new());
+        Self { tick, seen, before: None, stages, state: None, aside: None, changes }
     }
 
     /// The tick as an earlier run, or the recording, had it.

@@ -7,7 +7,6 @@ use super::digests::Digested;
 use super::evidence::{Divergence, Evidence, Probe, Seen, Side, Source, Trial, Witness};
 use super::lab::Lab;
 use super::playthrough::Playthrough;
-use super::report::Verdict;
 use super::script::Script;
 use crate::error::{Error, Result};
 use crate::simulation::AnyGame;
@@ -109,6 +108,7 @@ impl Bench<'_> {
         }
         let mut conditions = vec![Condition::AfterWholeMatch, Condition::InFreshProcess];
         if is_step && self.divergence.known.is_none() {
+            conditions.extend(Condition::each_order(self.game, When::At(tick)));
             let detours = self.script.replay.detours_through(tick)?;
             conditions.extend((!detours.is_empty()).then(|| Condition::AsRecorded(detours.into())));
             conditions.extend([
@@ -147,7 +147,7 @@ impl Bench<'_> {
         if (other.tick, &other.seen) == (plain.tick, &plain.seen) {
             return Ok(());
         }
-        if condition.verdict() != Verdict::Nondeterministic {
+        if !condition.is_plain_run() {
             let recorded = &self.other_side().probe;
             let explains = matches!(self.other_side().source, Source::Recording(_))
                 && (other.tick, &other.seen) == (recorded.tick, &recorded.seen);

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::file::{Discarded, RecordedStep, rollbacks};
 use crate::game::Findings;
 use crate::panics::Panic;
-use crate::simulation::{AnyGame, Rewind, Run, StageWatcher, Start};
+use crate::simulation::{AnyGame, Rewind, Run, StageWatcher, Start, Topic, lacks};
 
 /// In an idle stretch, a run of several wrong guesses comes this often.
 const LONG_GUESS_EVERY: u32 = 3;
@@ -19,7 +19,7 @@ const LONGEST_GUESS: usize = 8;
 pub(crate) struct Playthrough<'a> {
     script: &'a Script,
     condition: &'a Condition,
-    game_name: &'a str,
+    game: &'a dyn AnyGame,
     /// `None` once the game has panicked.
     run: Option<Run<'a>>,
     steps: Box<dyn Iterator<Item = Result<RecordedStep>>>,
@@ -60,7 +60,7 @@ impl<'a> Playthrough<'a> {
         let mut this = Self {
             script,
             condition,
-            game_name: game.name(),
+            game,
             run: None,
             steps: Box::new(script.replay.steps_after(tick)),
             upcoming: VecDeque::new(),
@@ -138,7 +138,7 @@ impl<'a> Playthrough<'a> {
     }
 
     pub(super) fn probe_next(&mut self) -> Result<Probe> {
-        let (mut before, mut stages) = (None, Vec::new());
+        let (mut before, mut stages, mut changes) = (None, Vec::new(), Vec::new());
         self.attempt(|this| {
             let commands = this.prepare_step(this.tick)?;
             before = Some(this.run().with(|live| live.state())?);
@@ -146,9 +146,10 @@ impl<'a> Playthrough<'a> {
             tracer.inspect(|tracer| tracer.before_step(tick, this.run()));
             this.step(commands, Some(&mut |name, state| stages.push((name.to_owned(), state))))?;
             tracer.inspect(|tracer| tracer.after_step(tick, this.run()));
+            changes = this.run().ask(|live| live.last_changes())?;
             this.look()
         })?;
-        Ok(Probe { before, stages, ..self.glance() })
+        Ok(Probe { before, stages, changes, ..self.glance() })
     }
 
     /// The present tick, with its state if the game can still give that.
@@ -212,6 +213,9 @@ impl<'a> Playthrough<'a> {
                     self.take_detour(&detours[index])?;
                 }
             }
+            Condition::Reordered(when, order, _) if when.includes(tick) => {
+                self.run().ask(|live| live.reorder(*order))?;
+            }
             Condition::Stalled(pauses) => {
                 pauses.iter().filter(|it| it.0 == tick).for_each(|it| std::thread::sleep(it.1));
                 let pause = pauses.iter().map(|it| it.0).find(|&pause| pause > tick);
@@ -220,6 +224,7 @@ impl<'a> Playthrough<'a> {
             Condition::Checked
             | Condition::Observed(_)
             | Condition::Restored(_)
+            | Condition::Reordered(..)
             | Condition::Rewound(..) => {}
             _ => self.tell_ahead(until - last)?,
         }
@@ -275,9 +280,9 @@ impl<'a> Playthrough<'a> {
         if !matches!(self.condition, Condition::Restored(when) if when.includes(self.tick)) {
             return Ok(());
         }
-        let saved = self.save()?;
+        let saved = self.run().with(|live| live.state())?;
         let restored = self.run().with(|live| live.restore(&saved))?;
-        if restored { Ok(()) } else { Err(self.cannot_restore()) }
+        if restored { Ok(()) } else { Err(lacks(self.game, Topic::NoRestore)) }
     }
 
     /// Only one rewind comes before each step, as a second could undo what the first left behind.
@@ -318,7 +323,12 @@ impl<'a> Playthrough<'a> {
 
     fn rewind_to(&mut self, tick: u32, saved: &Packed) -> Result<()> {
         self.rewind = Some(self.run().rewind(tick, saved)?);
-        if self.rewind == Some(Rewind::Unsupported) { Err(self.cannot_restore()) } else { Ok(()) }
+        if self.rewind != Some(Rewind::Unsupported) {
+            return Ok(());
+        }
+        let lack =
+            [Topic::NoRewind, Topic::NoRestore].map(|it| self.game.advice(it)).join(", and ");
+        Err(Error::Unsupported { game: self.game.name().to_owned(), lack })
     }
 
     fn guesses(&mut self, guess: &Guess) -> Result<Vec<Option<Packed>>> {
@@ -357,11 +367,6 @@ impl<'a> Playthrough<'a> {
     }
 
     fn save(&mut self) -> Result<Packed> {
-        self.run().with(|live| live.state())
-    }
-
-    fn cannot_restore(&self) -> Error {
-        let lack = "does not implement `Game::restore`".to_owned();
-        Error::Unsupported { game: self.game_name.to_owned(), lack }
+        self.run().with(|live| live.save())
     }
 }

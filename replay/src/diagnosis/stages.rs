@@ -3,8 +3,9 @@
 use super::evidence::Probe;
 use super::script::diff_states;
 use crate::diff::{Diff, Mask};
-use crate::encoding::Packed;
+use crate::encoding::{FieldPath, Packed};
 use crate::error::Result;
+use crate::simulation::LastChange;
 
 #[derive(Default)]
 pub(super) struct FirstDifference {
@@ -12,10 +13,28 @@ pub(super) struct FirstDifference {
     pub(super) stage: Option<String>,
     pub(super) diff: Diff,
     pub(super) note: Option<String>,
+    /// Who last changed the first field that differs, if the game's engine knows.
+    pub(super) last_change: Option<LastChange>,
 }
 
 impl FirstDifference {
-    pub(super) fn of(mask: Option<&Mask>, [left, right]: [&Probe; 2]) -> Result<Self> {
+    pub(super) fn of(mask: Option<&Mask>, probes: [&Probe; 2]) -> Result<Self> {
+        let (mut this, is_earlier) = Self::find(mask, probes)?;
+        let path = this.diff.differences.first().and_then(|it| it.path.parse::<FieldPath>().ok());
+        // An earlier change that both runs made cannot be what tells them apart.
+        let changes = probes.iter().skip(is_earlier.into()).flat_map(|probe| &probe.changes);
+        let mut fitting = changes.filter(|change| {
+            let is_then = is_earlier || Some(&change.stage) == this.stage.as_ref();
+            let is_there = |it: &FieldPath| change.path.covers(it) || it.covers(&change.path);
+            is_then && change.is_earlier == is_earlier && path.as_ref().is_some_and(is_there)
+        });
+        this.last_change = fitting.next_back().cloned();
+        Ok(this)
+    }
+
+    /// Also says whether the states differ before the step.
+    fn find(mask: Option<&Mask>, [left, right]: [&Probe; 2]) -> Result<(Self, bool)> {
+        let found = |stage, diff, note| Self { stage, diff, note, last_change: None };
         let diff = |left: &Option<Packed>, right: &Option<Packed>| match (left, right) {
             (Some(left), Some(right)) => diff_states(mask, left, right),
             _ => Ok(Diff::default()),
@@ -31,7 +50,26 @@ impl FirstDifference {
             let (last, tick) = (left.tick - 1, left.tick);
             let note =
                 format!("The fields were changed between ticks {last} and {tick}, not by a stage.");
-            return Ok(Self { stage: None, diff: before, note: Some(note) });
+            return Ok((found(None, before, Some(note)), true));
+        }
+        // Where the same stages ran in two orders, only states that follow the same ones compare.
+        if is_permutation(&left.stages, &right.stages) {
+            let mut start = 0;
+            for end in 0..left.stages.len() {
+                let (ours, theirs) = (&left.stages[start..=end], &right.stages[start..=end]);
+                if !is_permutation(ours, theirs) {
+                    continue;
+                }
+                let diff = diff_states(mask, &left.stages[end].1, &right.stages[end].1)?;
+                if counts(&diff) {
+                    let names = Vec::from_iter(ours.iter().map(|it| it.0.as_str())).join("`, `");
+                    let note = format!("The stages `{names}` ran in another order.");
+                    let note = (ours.len() > 1).then_some(note);
+                    return Ok((found(Some(ours[0].0.clone()), diff, note), false));
+                }
+                start = end + 1;
+            }
+            return Ok((found(None, at_end.clone(), after_last(left, right, &at_end)), false));
         }
         let (mut theirs, mut unshared) = (right.stages.iter(), Vec::new());
         for (stage, state) in &left.stages {
@@ -47,14 +85,23 @@ impl FirstDifference {
                 let note =
                     format!("Only one side marks `{names}`, just before; the cause may be there.");
                 let note = (!unshared.is_empty()).then_some(note);
-                return Ok(Self { stage: Some(stage.clone()), diff, note });
+                return Ok((found(Some(stage.clone()), diff, note), false));
             }
             unshared.clear();
         }
-        let last = left.stages.last().filter(|_| !right.stages.is_empty() && !at_end.is_empty());
-        let note = last.map(|(last, _)| {
-            format!("The states agree at every shared stage mark; they diverge after `{last}`.")
-        });
-        Ok(Self { stage: None, diff: at_end, note })
+        let note = after_last(left, right, &at_end);
+        Ok((found(None, at_end, note), false))
     }
+}
+
+fn after_last(left: &Probe, right: &Probe, at_end: &Diff) -> Option<String> {
+    let (last, _) =
+        left.stages.last().filter(|_| !right.stages.is_empty() && !at_end.is_empty())?;
+    Some(format!("The states agree at every shared stage mark; they diverge after `{last}`."))
+}
+
+fn is_permutation(left: &[(String, Packed)], right: &[(String, Packed)]) -> bool {
+    let mut names = [left, right].map(|it| Vec::from_iter(it.iter().map(|(name, _)| name)));
+    names.iter_mut().for_each(|names| names.sort());
+    names[0] == names[1]
 }

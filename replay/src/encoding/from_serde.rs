@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::ser::{self, Serializer};
 
 use super::sink::{Kind, LONGEST_TUPLE, Leaf, Sink, Source, Sunk, VariantName};
-use super::unordered::MARKER;
+use super::unordered::{MARKER, is_hash_container};
 use super::value_error::ValueError;
 
 pub(super) struct Typed<'a, T: ?Sized>(pub(super) &'a T);
@@ -35,15 +35,6 @@ fn write<T: Serialize + ?Sized, S: Sink>(
 #[inline(always)]
 fn within<S: Sink, T>(result: Sunk<T>, step: impl FnOnce(ValueError) -> ValueError) -> Sunk<T> {
     if S::NAMES_ERRORS { result.map_err(step) } else { result }
-}
-
-/// serde hands a hash container to `collect_seq` and `collect_map` as itself, so its type tells it
-/// from a `Vec` or an `IndexMap`, whose order is state.
-#[inline(always)]
-fn is_hash_container<T>() -> bool {
-    let name = type_name::<T>();
-    let name = name.strip_prefix("&").unwrap_or(name);
-    name.starts_with("std::collections::hash::") || name.starts_with("hashbrown::")
 }
 
 struct ToSink<'a, S: Sink> {

@@ -59,6 +59,18 @@ impl Layouts {
         (self.ids[slot] == id).then_some(self.indices[slot].into())
     }
 
+    pub(super) fn knows(&self, layout: u64) -> bool {
+        self.index_of(short_id(layout)).is_some()
+    }
+
+    pub(super) fn is_half_full(&self) -> bool {
+        self.all.len() > MOST_LAYOUTS / 2
+    }
+
+    pub(super) fn learner(&mut self) -> Learning<'_> {
+        Learning { layouts: self, parts: Vec::new(), names: String::new() }
+    }
+
     fn define(&mut self, layout: u64, describe: impl FnOnce(&Self) -> Option<Layout>) {
         let slot = find_slot(&self.ids, short_id(layout));
         if self.ids[slot] == 0
@@ -93,7 +105,7 @@ fn is_new(ids: &[u32; SLOTS], id: u32) -> bool {
     ids[find_slot(ids, id)] != id
 }
 
-struct Learning<'a> {
+pub(super) struct Learning<'a> {
     layouts: &'a mut Layouts,
     /// The parts of the compounds under way, and their names one after the other.
     parts: Vec<(usize, u64)>,
@@ -141,8 +153,8 @@ pub(crate) enum Kept {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hashed {
-    leaves: Leaves,
-    layouts: Arc<Layouts>,
+    pub(super) leaves: Leaves,
+    pub(super) layouts: Arc<Layouts>,
 }
 
 impl Kept {
@@ -156,11 +168,7 @@ impl Kept {
         let filled = leaves.fill(&Typed(state), checking).map(|(hash, it)| (hash, it.has_new));
         let (hash, has_new) = filled.map_err(|error| super::name_field(state, error))?;
         if has_new {
-            let learning = Learning {
-                layouts: Arc::make_mut(layouts),
-                parts: Vec::new(),
-                names: String::new(),
-            };
+            let learning = Arc::make_mut(layouts).learner();
             leaves
                 .fill(&Typed(state), learning)
                 .map_err(|error| super::name_field(state, error))?;

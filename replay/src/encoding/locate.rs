@@ -1,6 +1,7 @@
 //! Finds where in memory a field of a live value is. serde hands each field over by reference.
 
 use std::any::type_name;
+use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 
@@ -10,6 +11,7 @@ use super::Value;
 use super::from_serde::Typed;
 use super::path::{FieldPath, Segment};
 use super::sink::{Kind, Leaf, Sink, Source, Sunk, VariantName};
+use crate::error::{Error, Result};
 
 /// Where a field is in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,8 +50,36 @@ struct Part {
 /// Every part of a value. Each is written to the one that its parent made for it.
 struct Locator(Vec<Part>, Option<File>);
 
+/// Where the field at `path` is in the state that `state` gives, for a match's `locate`.
+///
+/// # Errors
+///
+/// [`Error::CannotBlame`] if the field is in a copy that is made on the spot.
+pub fn locate<T: Serialize, B: Borrow<T>>(
+    state: impl Fn() -> B,
+    path: &FieldPath,
+) -> Result<Option<Located>> {
+    /// A copy is at another address when it is made again, deeper in the stack.
+    #[inline(never)]
+    fn deeper(find: &dyn Fn() -> Option<Located>) -> Option<Located> {
+        let depth = std::hint::black_box([0_u8; 4096]);
+        let found = std::hint::black_box(find)();
+        std::hint::black_box(&depth);
+        found
+    }
+    let first = state();
+    let found = find_in(first.borrow(), path);
+    if found != deeper(&|| find_in(state().borrow(), path)) {
+        return Err(Error::CannotBlame(format!(
+            "`{path}` is in a copy that is made on the spot, by `Game::state` or by a `Serialize` of \
+             its own; return a reference to the live state, and derive `Serialize`"
+        )));
+    }
+    Ok(found.filter(|it| it.size > 0))
+}
+
 /// `None` if `path` does not name one part of `value`. Its size is 0 if serde hides where it is.
-pub(crate) fn locate<T: Serialize>(value: &T, path: &FieldPath) -> Option<Located> {
+fn find_in<T: Serialize>(value: &T, path: &FieldPath) -> Option<Located> {
     let mut locator = Locator(vec![Part::default()], File::open("/proc/self/mem").ok());
     Typed(value).write_to(&mut locator, 0).ok()?;
     let part = path.0.iter().try_fold(0, |at, segment| locator.child(at, segment))?;

@@ -4,6 +4,7 @@
 mod by_name;
 mod cursor;
 mod digests;
+mod field_writer;
 mod from_serde;
 mod from_stored;
 mod hash;
@@ -30,13 +31,12 @@ mod value_error;
 #[cfg(feature = "harness")]
 pub(crate) use self::by_name::same_as;
 pub(crate) use self::digests::{DigestChanges, Digester};
+pub use self::field_writer::{FieldName, FieldWriter};
 pub use self::hash::{HashScheme, StateHash, StateHasher, hash_state};
 pub(crate) use self::layouts::{Kept, Layouts};
 pub(crate) use self::leaves::Leaves;
 #[cfg(feature = "harness")]
-pub(crate) use self::locate::locate;
-#[cfg(feature = "harness")]
-pub use self::locate::{Located, Number};
+pub use self::locate::{Located, Number, locate};
 #[cfg(feature = "harness")]
 pub(crate) use self::narrow::Wanted;
 use self::packed::name_field;
@@ -45,6 +45,7 @@ pub use self::path::FieldPath;
 #[cfg(feature = "harness")]
 pub(crate) use self::path::Segment;
 pub(crate) use self::shape::Shape;
+pub use self::sink::Leaf;
 #[cfg(feature = "harness")]
 pub(crate) use self::value::SOME_KEY;
 pub use self::value::Value;

@@ -158,7 +158,7 @@ impl Packer {
         &self.shared
     }
 
-    fn pack_source(&mut self, value: &impl Source) -> Result<Packed> {
+    pub(super) fn pack_source(&mut self, value: &impl Source) -> Result<Packed> {
         let packed = pack(&mut self.growing, value, self.last_size + self.last_size / 16);
         self.finish(packed)
     }

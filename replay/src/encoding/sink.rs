@@ -8,8 +8,10 @@ pub(super) type Sunk<T> = Result<T, ValueError>;
 /// A longer tuple is a column of like things, and is treated as a list.
 pub(super) const LONGEST_TUPLE: usize = 32;
 
-#[derive(Clone, Copy)]
-pub(super) enum Leaf<'a> {
+/// A value with no parts. Each variant is the Rust type of its name.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Leaf<'a> {
     Unit,
     Bool(bool),
     U8(u8),
@@ -65,6 +67,29 @@ pub(super) enum Kind {
 }
 
 impl Kind {
+    /// Those whose layout says nothing of what is in them.
+    pub(super) const WITHOUT_PARTS: [Self; 19] = [
+        Self::Unit,
+        Self::Bool,
+        Self::U8,
+        Self::U16,
+        Self::U32,
+        Self::U64,
+        Self::U128,
+        Self::I8,
+        Self::I16,
+        Self::I32,
+        Self::I64,
+        Self::I128,
+        Self::F32,
+        Self::F64,
+        Self::Char,
+        Self::Text,
+        Self::Bytes,
+        Self::List,
+        Self::Enum,
+    ];
+
     #[inline(always)]
     pub(super) fn is_unordered(self) -> bool {
         matches!(self, Self::HashSet | Self::HashMap | Self::Flattened)

@@ -13,6 +13,16 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 pub(super) const MARKER: &str = "ReenactUnordered";
 
+/// Whether `T`, or what it refers to, needs no mark. serde hands such a container to `collect_seq`
+/// and `collect_map` as itself, so its type tells it from a `Vec` or an `IndexMap`, whose order is
+/// state.
+#[inline(always)]
+pub fn is_hash_container<T>() -> bool {
+    let name = std::any::type_name::<T>();
+    let name = name.strip_prefix("&").unwrap_or(name);
+    name.starts_with("std::collections::hash::") || name.starts_with("hashbrown::")
+}
+
 /// Writes `container` with the mark.
 ///
 /// # Errors

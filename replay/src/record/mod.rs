@@ -1,8 +1,9 @@
 //! Recording a match from inside a game's own loop.
 //!
-//! [`Recording`] is the one state machine. The public recorders give it a game's types, tick
+//! [`AnyRecorder`] is the one state machine. The other recorders give it a game's types, tick
 //! numbers for rollback, a thread of its own, or both of the last two.
 
+mod any;
 mod background;
 mod options;
 mod output;
@@ -17,7 +18,7 @@ pub use self::background::{BackgroundRecorder, Lockstep, Rollback};
 pub use self::options::RecordOptions;
 pub use self::peers::Checksum;
 pub use self::recorder::Recorder;
-pub use self::recording::Recorded;
 #[cfg(feature = "harness")]
-pub(crate) use self::recording::{Origin, Recording, StepResult};
+pub(crate) use self::recording::StepResult;
+pub use self::recording::{AnyRecorder, Origin, Recorded};
 pub use self::rollback::RollbackRecorder;

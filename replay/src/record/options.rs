@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Write;
 use std::path::Path;
 
-use super::Recorder;
+use super::{AnyRecorder, Origin, Recorder};
 use crate::error::Result;
 use crate::game::Game;
 
@@ -100,5 +100,28 @@ impl RecordOptions {
     ) -> Result<Recorder<G, File>> {
         let mut recorder = Recorder::with_options(self, || File::create(path), setup, game)?;
         recorder.recording.keep_journal(|file| Some(file)).map(|()| recorder)
+    }
+
+    /// Starts recording a game that is no [`Game`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`](crate::Error::Io) from the sink.
+    pub fn start_any<W: Write>(self, sink: W, origin: Origin<'_>) -> Result<AnyRecorder<W>> {
+        AnyRecorder::start(self, sink, origin)
+    }
+
+    /// The same to a path, with the promises of [`Recorder::create`].
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`](crate::Error::Io) from the file.
+    pub fn create_any(
+        self,
+        path: impl AsRef<Path>,
+        origin: Origin<'_>,
+    ) -> Result<AnyRecorder<File>> {
+        let mut recorder = self.start_any(File::create(path)?, origin)?;
+        recorder.keep_journal(|file| Some(file)).map(|()| recorder)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::encoding::{Kept, Layouts, Leaves, StateHash};
+use crate::encoding::{FieldWriter, Kept, Layouts, Leaves, StateHash};
 use crate::error::Result;
 
 pub(super) struct RecentState {
@@ -50,6 +50,10 @@ impl Recent {
         let (hash, kept) = Kept::hash(state, leaves, &mut self.layouts)?;
         self.last_size = kept.leaves().map_or(0, Leaves::size);
         Ok((hash, kept))
+    }
+
+    pub(super) fn take(&mut self, state: &mut FieldWriter) -> Result<(StateHash, Kept)> {
+        state.take(self.spare.pop().unwrap_or_default())
     }
 
     pub(super) fn recycle(&mut self, state: Option<Kept>) {

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::recording::{Origin, Recording, StepResult};
+use super::recording::{AnyRecorder, Origin, StepResult};
 use super::{Checksum, RecordOptions, Recorded};
 use crate::encoding::{Packed, Packer, StateHash};
 use crate::error::{Error, Result};
@@ -20,7 +20,7 @@ use crate::game::{Game, Outcome, Step};
 /// so does [`Recorder::finish`]; the file stays readable up to there, and hashes and checksums go
 /// on. If the step panics, dropping the recorder saves the commands of the fatal tick.
 pub struct Recorder<G: Game, W: Write> {
-    pub(super) recording: Recording<W>,
+    pub(super) recording: AnyRecorder<W>,
     pub(super) commands: Packer,
     game: PhantomData<fn(G)>,
 }
@@ -66,7 +66,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
             state: Packed::new::<G::State>("state", game.state().borrow())?
                 .read_back::<G::State>()?,
         };
-        let recording = Recording::start(options, open()?, origin)?;
+        let recording = AnyRecorder::start(options, open()?, origin)?;
         Ok(Self { recording, commands: Packer::new("commands"), game: PhantomData })
     }
 
@@ -118,7 +118,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
 
     /// The message to send to peers, every few ticks. It covers every tick so far.
     pub fn checksum(&self) -> Checksum {
-        self.recording.peers.checksum()
+        self.recording.checksum()
     }
 
     /// Takes a peer's checksum. If it shows or reports a desync, now or once this side reaches its
@@ -129,8 +129,7 @@ impl<G: Game, W: Write> Recorder<G, W> {
     /// Those of [`Recorder::step`], from saving the states, or [`Error::OtherHashScheme`], once,
     /// for a peer that runs an older reenact. The recording goes on after that one.
     pub fn receive(&mut self, peer: &str, checksum: Checksum) -> Result<()> {
-        let mismatch = self.recording.peers.receive(peer, checksum)?;
-        self.recording.save_mismatches(mismatch)
+        self.recording.receive(peer, checksum)
     }
 
     /// The last tick up to which a checksum from `peer` agreed with ours.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 
 use serde::Serialize;
 
@@ -17,13 +17,20 @@ use crate::file::{Build, Desync, Header, MatchHash, Writer};
 use crate::game::{Asset, Outcome, Pace};
 
 /// What a match is, and what it starts from.
-pub(crate) struct Origin<'a> {
-    pub(crate) game: &'a str,
-    pub(crate) rules_version: u32,
-    pub(crate) pace: Pace,
-    pub(crate) assets: Vec<Asset>,
-    pub(crate) setup: Packed,
-    pub(crate) state: Packed,
+#[derive(Clone, Debug)]
+pub struct Origin<'a> {
+    /// The game's name.
+    pub game: &'a str,
+    /// As [`Game::RULES_VERSION`](crate::Game::RULES_VERSION).
+    pub rules_version: u32,
+    /// How its ticks relate to the clock.
+    pub pace: Pace,
+    /// What it loaded from outside its setup.
+    pub assets: Vec<Asset>,
+    /// What it was made from.
+    pub setup: Packed,
+    /// Its state now.
+    pub state: Packed,
 }
 
 /// What is known of a step if the recorder ran it.
@@ -45,16 +52,18 @@ pub struct Recorded<W> {
     pub hash: MatchHash,
 }
 
-pub(crate) struct Recording<W: Write> {
+/// The recorder of a game that is no [`Game`](crate::Game), such as one in an engine or another
+/// language. [`RecordOptions::start_any`] and [`RecordOptions::create_any`] make one.
+pub struct AnyRecorder<W: Write> {
     pub(super) output: Output<W>,
     /// Whether another thread runs the steps, and so is the one to tell the journal of them.
     pub(super) is_behind: bool,
     /// Why nothing more is written.
-    stopped: Option<String>,
-    writer: Writer,
+    pub(super) stopped: Option<String>,
+    pub(super) writer: Writer,
     keyframe_ticks: u32,
     keeps_rollbacks: bool,
-    recent: Recent,
+    pub(super) recent: Recent,
     pub(super) peers: Peers,
     pub(super) desyncs: Vec<Desync>,
     /// Desyncs whose ticks are yet to be confirmed, by peer.
@@ -76,7 +85,7 @@ struct Stepping {
     is_prediction: bool,
 }
 
-impl<W: Write> Recording<W> {
+impl<W: Write> AnyRecorder<W> {
     pub(crate) fn start(options: RecordOptions, sink: W, origin: Origin<'_>) -> Result<Self> {
         let (tick, hash) = (options.restored_at.unwrap_or(0), origin.state.hash());
         let header = Header {
@@ -189,7 +198,7 @@ impl<W: Write> Recording<W> {
         self.recent.push(self.tick, Kept::Packed(state));
     }
 
-    fn end_with(
+    pub(super) fn end_with(
         &mut self,
         result: StepResult,
         look: impl FnOnce(&mut Self, u32) -> Result<(StateHash, Option<Kept>)>,
@@ -228,8 +237,8 @@ impl<W: Write> Recording<W> {
         noted.and(journal.map_or(Ok(()), SharedJournal::returned).map_err(|error| self.stop(error)))
     }
 
-    /// Records the predictions up to `tick`.
-    pub(super) fn confirm(&mut self, tick: u32) -> Result<()> {
+    /// Records the predictions up to `tick`, as far as they have been played.
+    pub fn confirm(&mut self, tick: u32) -> Result<()> {
         let mut recorded = Ok(());
         while self.tick < tick
             && let Some(played) = self.predictions.confirm_next()
@@ -240,7 +249,7 @@ impl<W: Write> Recording<W> {
     }
 
     /// Saves the recent states as soon as `tick` is confirmed, once for each peer.
-    pub(super) fn report_desync(&mut self, peer: &str, tick: u32) -> Result<()> {
+    pub fn report_desync(&mut self, peer: &str, tick: u32) -> Result<()> {
         self.reported.entry(peer.to_owned()).or_insert(tick);
         self.save_reported(self.tick)
     }
@@ -266,18 +275,6 @@ impl<W: Write> Recording<W> {
             self.desyncs.extend(desync);
         }
         saved
-    }
-
-    pub(crate) fn finish(mut self, outcome: Option<&Outcome>) -> Result<Recorded<W>> {
-        let closed = self.close(outcome, false);
-        let sink = self.output.sink.take().expect("only `finish` takes the sink");
-        closed?;
-        match self.stopped.take() {
-            Some(cause) => {
-                Err(io::Error::other(format!("the recording stopped early: {cause}")).into())
-            }
-            None => Ok(Recorded { sink, last_tick: self.tick, hash: self.writer.chain() }),
-        }
     }
 
     /// Ends the file as a panic that unwinds through the recorder would.
@@ -355,7 +352,7 @@ impl<W: Write> Recording<W> {
         Ok(())
     }
 
-    fn close(&mut self, outcome: Option<&Outcome>, panicked: bool) -> Result<()> {
+    pub(super) fn close(&mut self, outcome: Option<&Outcome>, panicked: bool) -> Result<()> {
         let (saved, confirmed_tick) = (self.save_reported(u32::MAX), self.tick);
         if let Some(Stepping { commands, .. }) = self.stepping.take() {
             // A panic can only be reproduced with the predictions that led to it.
@@ -394,8 +391,9 @@ impl<W: Write> Recording<W> {
             .inspect_err(|error| self.stopped = Some(error.to_string()))
     }
 
-    /// Keeps the ticks so far and writes no more: a file with a gap would replay as a desync.
-    pub(crate) fn stop(&mut self, error: Error) -> Error {
+    /// Keeps the ticks so far and writes no more, as a file with a gap would replay as a desync.
+    /// It gives `error` back.
+    pub fn stop(&mut self, error: Error) -> Error {
         if self.stopped.is_none() {
             self.stopped = Some(error.to_string());
             // `error` is the cause to report, whatever else fails now.
@@ -406,7 +404,7 @@ impl<W: Write> Recording<W> {
     }
 }
 
-impl<W: Write + AsRef<[u8]>> Recording<W> {
+impl<W: Write + AsRef<[u8]>> AnyRecorder<W> {
     pub(super) fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut writer = self.writer.clone();
         if self.stopped.is_none() {
@@ -417,7 +415,7 @@ impl<W: Write + AsRef<[u8]>> Recording<W> {
     }
 }
 
-impl<W: Write> Drop for Recording<W> {
+impl<W: Write> Drop for AnyRecorder<W> {
     fn drop(&mut self) {
         if self.output.sink.is_some() {
             // Nobody is left to tell. `finish` is the way to see this error.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{AnyGame, Match};
+use super::{AnyGame, Match, Topic};
 use crate::encoding::{Packed, Packer};
 use crate::error::{Error, Result};
 use crate::game::Invariant;
@@ -68,26 +68,19 @@ pub trait AnyGenerator {
 }
 
 pub(crate) fn require_scenarios(game: &dyn AnyGame) -> Result<&dyn AnyScenarios> {
-    game.scenarios().ok_or_else(|| lacks_scenarios(game.name()))
+    game.scenarios().ok_or_else(|| lacks(game, Topic::NoScenarios))
 }
 
 pub(crate) fn require_invariants(game: &dyn AnyGame) -> Result<&[Invariant]> {
-    game.invariants()
-        .ok_or_else(|| lacks(game.name(), "invariants", "Invariants", "with_invariants"))
+    game.invariants().ok_or_else(|| lacks(game, Topic::NoInvariants))
 }
 
 pub(crate) fn require_generator(game: &dyn AnyGame) -> Result<&dyn AnyGenerator> {
-    game.generator().ok_or_else(|| lacks(game.name(), "generator", "Generate", "with_generator"))
+    game.generator().ok_or_else(|| lacks(game, Topic::NoGenerator))
 }
 
-pub(super) fn lacks_scenarios(game: &str) -> Error {
-    lacks(game, "scenarios", "Scenarios", "with_scenarios")
-}
-
-fn lacks(game: &str, feature: &str, its_trait: &str, method: &str) -> Error {
-    let lack =
-        format!("has no {feature}: implement `reenact::{its_trait}` and call `Kit::{method}`");
-    Error::Unsupported { game: game.to_owned(), lack }
+pub(crate) fn lacks(game: &dyn AnyGame, topic: Topic) -> Error {
+    Error::Unsupported { game: game.name().to_owned(), lack: game.advice(topic).to_owned() }
 }
 
 /// The bytes that `fuzz --seed SEED` gives the generator for its case number `index`.

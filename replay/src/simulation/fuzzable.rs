@@ -36,7 +36,10 @@ pub trait FuzzedMatch {
     fn outline_state(&mut self, nodes: &mut Vec<Node>) -> Result<()>;
 
     /// Outlines the events of the last step, as a list.
-    fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()>;
+    fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
+        let _ = nodes;
+        Ok(())
+    }
 
     /// The present value of the quantity at this index of [`FuzzedGame::goals`].
     fn measure(&mut self, goal: usize) -> i64 {

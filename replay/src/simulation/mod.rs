@@ -4,6 +4,7 @@
 //! process. Implement [`AnyGame`] and [`Match`] to give the tools a game that lives in an engine or
 //! in another language. Values cross the interface as [`Packed`] bytes with their shape.
 
+mod advice;
 mod features;
 mod fuzzable;
 mod kit;
@@ -13,18 +14,21 @@ mod run;
 mod stdout;
 mod worker;
 
+pub use self::advice::Topic;
 pub use self::features::{AnyCase, AnyGenerator, AnyPlan, AnyScenario, AnyScenarios, case_bytes};
-pub(crate) use self::features::{require_generator, require_invariants, require_scenarios};
+pub(crate) use self::features::{lacks, require_generator, require_invariants, require_scenarios};
 pub use self::fuzzable::{Choices, FuzzedGame, FuzzedMatch, Goal};
-pub use self::kit::Kit;
-pub use self::outline::{Form, Node};
+pub use self::kit::{Kit, complete_outline, outline_typed, read_outline};
+pub use self::outline::{Form, Node, intern, outline_stored};
 pub(crate) use self::run::{Run, guard};
 #[cfg(feature = "cli")]
 pub(crate) use self::stdout::take_stdout;
+#[cfg(feature = "cli")]
+pub(crate) use self::worker::{OneMatchAProcess, shell};
 pub use self::worker::{Worker, WorkerGame, serve};
 use crate::diff::Mask;
 use crate::encoding::{FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher};
-pub use crate::encoding::{Located, Number};
+pub use crate::encoding::{Located, Number, locate};
 use crate::error::Result;
 use crate::game::{Asset, Canvas, Findings, Invariant, Outcome, Pace};
 
@@ -95,6 +99,17 @@ pub trait AnyGame: Send + Sync {
     /// What makes up matches for the fuzzer.
     fn generator(&self) -> Option<&dyn AnyGenerator> {
         None
+    }
+
+    /// The other orders in which its engine may run a step, for [`Match::reorder`]. Each completes
+    /// "played …", as "with `damage` before `heal`" does.
+    fn orders(&self) -> &[String] {
+        &[]
+    }
+
+    /// What a report says about `topic`, in the terms of the game's language or engine.
+    fn advice(&self, topic: Topic) -> &str {
+        topic.for_rust()
     }
 }
 
@@ -191,14 +206,31 @@ pub trait Match {
         None
     }
 
-    /// Replaces the game with a new one, made from a state of this match. Returns `false` if the
-    /// game cannot do that.
+    /// Makes the next step run in the order at this index of [`AnyGame::orders`].
+    fn reorder(&mut self, order: usize) {
+        let _ = order;
+    }
+
+    /// What the engine knows of who changed the state, up to the end of the last step, the oldest
+    /// first. It is asked only after a step that had a watcher.
+    fn last_changes(&mut self) -> Vec<LastChange> {
+        Vec::new()
+    }
+
+    /// What [`Match::rewind`] is to go back to. It may be the game's own
+    /// snapshot, or a name for one that the match keeps.
+    fn save(&mut self) -> Result<Packed> {
+        self.state()
+    }
+
+    /// Replaces the game with a new one, made from a state of this match.
+    /// Returns `false` if the game cannot do that.
     fn restore(&mut self, state: &Packed) -> Result<bool> {
         let _ = state;
         Ok(false)
     }
 
-    /// Goes back to such a state as the game's own rollback does, and says how that was done.
+    /// Goes back to what it has saved as the game's own rollback does, and says how that was done.
     fn rewind(&mut self, state: &Packed) -> Result<Rewind> {
         Ok(if self.restore(state)? { Rewind::ByRestoring } else { Rewind::Unsupported })
     }
@@ -272,6 +304,26 @@ pub trait Match {
         let _ = ticks;
         Ok(())
     }
+}
+
+/// A stage that changed a part of the state, as an engine's change detection saw it.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct LastChange {
+    /// The part, such as a component.
+    #[serde(serialize_with = "as_text")]
+    pub path: FieldPath,
+    /// The stage.
+    pub stage: String,
+    /// The file, line and column at which that stage last took the part to change it.
+    pub location: Option<String>,
+    /// Whether that was before the step began, in a tick that may have been rolled back.
+    pub is_earlier: bool,
+    /// Whether the stage removed the part.
+    pub is_removal: bool,
+}
+
+fn as_text<S: serde::Serializer>(path: &FieldPath, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(path)
 }
 
 /// How [`Match::rewind`] went back.

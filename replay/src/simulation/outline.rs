@@ -4,9 +4,13 @@
 //! slice, changing it is a splice, and one buffer serves every tick of a match.
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{PoisonError, RwLock};
 
 use serde::{Deserialize, Deserializer, Serialize};
+use twox_hash::XxHash3_64;
+
+use crate::encoding::{Packed, Value};
+use crate::error::Result;
 
 /// Keeps serde from trying to borrow the name from its input.
 type Name = &'static str;
@@ -99,12 +103,63 @@ pub(crate) fn replace(nodes: &mut Vec<Node>, at: usize, value: &[Node]) {
     nodes[at].name = name;
 }
 
+/// Appends the outline of a stored value, whose types are not known. Its numbers are given the
+/// types `i64` and `f64`.
+///
+/// # Errors
+///
+/// Those of [`Packed::value`].
+pub fn outline_stored(value: &Packed, nodes: &mut Vec<Node>) -> Result<()> {
+    add_value("", &value.value()?, nodes);
+    Ok(())
+}
+
+fn add_value(name: Name, value: &Value, nodes: &mut Vec<Node>) {
+    let (type_name, form) = match value {
+        Value::Unit => ("", Form::Unit),
+        Value::Bool(truth) => ("bool", Form::Bool(*truth)),
+        Value::Int(int) => ("i64", Form::Int(*int)),
+        Value::Huge(int) => ("i64", Form::Int(int.cast_signed())),
+        Value::F32(bits) => ("f64", Form::Float(f32::from_bits(*bits).into())),
+        Value::F64(bits) => ("f64", Form::Float(f64::from_bits(*bits))),
+        Value::Text(text) => ("", Form::Text(text.as_str().into())),
+        Value::Bytes(bytes) => ("", Form::Bytes(bytes.as_slice().into())),
+        Value::Option(inner) => ("", if inner.is_some() { Form::Some } else { Form::None }),
+        Value::List(items) => ("", Form::List(items.len())),
+        Value::Tuple(items) => ("", Form::Tuple(items.len())),
+        Value::Map(entries) => ("", Form::Map(entries.len())),
+        Value::Struct(fields) => ("", Form::Struct(fields.len())),
+        // Only the name is known, and the index has only to tell variants apart.
+        Value::Variant(name, _) => ("", Form::Variant(XxHash3_64::oneshot(name.as_bytes()) as u32)),
+    };
+    nodes.push(Node { name, type_name, form });
+    match value {
+        Value::Option(Some(inner)) => add_value(name, inner, nodes),
+        Value::List(items) | Value::Tuple(items) => {
+            items.iter().for_each(|item| add_value(name, item, nodes));
+        }
+        Value::Map(entries) => {
+            entries.iter().flat_map(|it| [&it.0, &it.1]).for_each(|it| add_value(name, it, nodes));
+        }
+        Value::Struct(fields) => {
+            fields.iter().for_each(|(name, field)| add_value(intern(name), field, nodes));
+        }
+        Value::Variant(name, payload) => add_value(intern(name), payload, nodes),
+        _ => {}
+    }
+}
+
 /// A game has few names, so each is kept for the life of the process.
+pub fn intern(name: &str) -> &'static str {
+    static NAMES: RwLock<BTreeSet<Name>> = RwLock::new(BTreeSet::new());
+    let known = NAMES.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+    known.unwrap_or_else(|| {
+        let name = name.to_owned().leak();
+        NAMES.write().unwrap_or_else(PoisonError::into_inner).insert(name);
+        name
+    })
+}
+
 fn interned<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Name, D::Error> {
-    static NAMES: Mutex<BTreeSet<Name>> = Mutex::new(BTreeSet::new());
-    let name = String::deserialize(deserializer)?;
-    let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-    let name = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
-    names.insert(name);
-    Ok(name)
+    String::deserialize(deserializer).map(|name| intern(&name))
 }

@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
     /// Calls the game. After [`Error::Panicked`] its state means nothing.
     pub(crate) fn with<T>(&mut self, work: impl FnOnce(&mut dyn Match) -> Result<T>) -> Result<T> {
         let live = self.live.as_deref_mut().expect("only `drop` takes the match");
-        guard(self.tick, || work(live))
+        at_tick(self.tick, guard(self.tick, || work(live)))
     }
 
     /// Like [`Run::with`], for a call that has no error of its own.
@@ -70,7 +70,8 @@ impl<'a> Run<'a> {
             return Err(Error::Panicked { tick: self.tick, panic: Panic::default() });
         }
         let live = self.live.as_deref_mut().expect("only `drop` takes the match");
-        call(Call { tick: self.tick, is_step: true }, || live.step(commands, stages))
+        let stepped = call(Call { tick: self.tick, is_step: true }, || live.step(commands, stages));
+        at_tick(self.tick, stepped)
     }
 
     pub(crate) fn lookahead(&self) -> usize {
@@ -95,6 +96,14 @@ impl Drop for Run<'_> {
         // A game that has panicked once may do so again as it is taken down.
         let _ = catch(|| drop(self.live.take()));
     }
+}
+
+/// A match that reports a panic as an error need not count its ticks.
+fn at_tick<T>(tick: u32, result: Result<T>) -> Result<T> {
+    result.map_err(|error| match error {
+        Error::Panicked { panic, .. } => Error::Panicked { tick, panic },
+        other => other,
+    })
 }
 
 /// Runs a game's code on behalf of `tick`.

@@ -16,7 +16,7 @@ use crate::encoding::Packed;
 use crate::error::{Error, Result};
 use crate::file::Replay;
 use crate::game::Game;
-use crate::simulation::{AnyGame, Kit, Rewind, Worker, serve};
+use crate::simulation::{AnyGame, Kit, Rewind, Topic, Worker, serve};
 
 /// Restoring at every tick wipes unsaved state before it can build up, so this follows it.
 const SPARSE_RESTORE_TICKS: u32 = 97;
@@ -76,16 +76,18 @@ impl Investigation {
             first,
             played_at: Instant::now(),
         });
-        for name in [
+        let names = [
             "twice",
             "fresh-process",
             "another-match",
             "observers",
+            "orders",
             "restore",
             "rollback",
             "stall",
             "later",
-        ] {
+        ];
+        for name in names.into_iter().filter(|&it| it != "orders" || !game.orders().is_empty()) {
             let (result, detail) =
                 match audit.as_ref().filter(|_| is_sound).map(|it| it.check(name)) {
                     None => (CheckResult::NotRun, "an earlier check failed".to_owned()),
@@ -122,7 +124,7 @@ impl Investigation {
 
 struct Failure {
     report: Report,
-    how: &'static str,
+    how: String,
 }
 
 impl Audit<'_> {
@@ -132,6 +134,7 @@ impl Audit<'_> {
             "fresh-process" => vec![Condition::InFreshProcess],
             "another-match" => vec![Condition::AfterAnotherMatch],
             "observers" => vec![Condition::Observed(When::Every(1))],
+            "orders" => Condition::each_order(self.game, When::Every(1)).collect(),
             "restore" => {
                 [1, SPARSE_RESTORE_TICKS].map(|it| Condition::Restored(When::Every(it))).into()
             }
@@ -142,7 +145,8 @@ impl Audit<'_> {
             "stall" => vec![Condition::Stalled(pauses(&self.first.script.replay, stall))],
             _ => vec![Condition::Plain],
         };
-        let mut how = conditions[0].how();
+        let orders = format!("in {} other orders that the engine leaves open", conditions.len());
+        let mut how = if name == "orders" { &orders } else { conditions[0].how() };
         if name == "later" {
             std::thread::sleep(stall.saturating_sub(self.played_at.elapsed()));
             how = "a second or more later";
@@ -181,25 +185,21 @@ impl Audit<'_> {
                 return Ok(Err(failure));
             }
         }
-        let (result, detail) = match (is_own, has_wrong) {
-            (true, true) => (
-                CheckResult::Passed,
-                "played with a `Game::rewind` over every tick, after its real commands and after wrong ones",
-            ),
-            (true, false) => (
-                CheckResult::Passed,
-                "played with a `Game::rewind` over every tick, after its real commands only: the replay has no others to guess",
-            ),
-            (false, true) => (
-                CheckResult::NotRun,
-                "the game has no `Game::rewind` of its own; wrong commands, each followed by a restore, did no harm",
-            ),
-            (false, false) => (
-                CheckResult::NotRun,
-                "the game has no `Game::rewind` of its own, and the replay has no commands to guess wrongly",
-            ),
+        let (tried, lack) =
+            ("played with a rewind over every tick", self.game.advice(Topic::NoRewind));
+        let detail = match (is_own, has_wrong) {
+            (true, true) => format!("{tried}, after its real commands and after wrong ones"),
+            (true, false) => {
+                format!("{tried}, after its real commands only: the replay has no others to guess")
+            }
+            (false, true) => {
+                format!("the game {lack}; wrong commands, each followed by a restore, did no harm")
+            }
+            (false, false) => {
+                format!("the game {lack}, and the replay has no commands to guess wrongly")
+            }
         };
-        Ok(Ok((result, detail.to_owned())))
+        Ok(Ok((if is_own { CheckResult::Passed } else { CheckResult::NotRun }, detail)))
     }
 
     /// Plays the whole match under one condition, and explains it if it strays.
@@ -232,7 +232,7 @@ impl Audit<'_> {
                 self.investigation.diagnose(Divergence { suspect, ..Divergence::new(sides) })?
             }
         };
-        Ok(Err(Box::new(Failure { report, how })))
+        Ok(Err(Box::new(Failure { report, how: how.to_owned() })))
     }
 }
 

@@ -9,12 +9,12 @@ use crate::error::{Error, Result};
 use crate::file::{Discarded, MatchHash, Replay};
 use crate::game::{Game, Outcome, Plan};
 use crate::panics::Panic;
-use crate::record::{Origin, RecordOptions, Recording, StepResult};
+use crate::record::{AnyRecorder, Origin, RecordOptions, StepResult};
 use crate::simulation::{AnyGame, AnyPlan, Kit, Run, Stored, guard};
 
 pub(super) struct RecordedRun<'a, W: Write> {
     live: Live<'a>,
-    recording: Recording<W>,
+    recording: AnyRecorder<W>,
     commands: Packer,
 }
 
@@ -57,7 +57,7 @@ impl<'a, W: Write> RecordedRun<'a, W> {
         };
         // With no peers there is no desync to keep states for.
         let options = options.recent_states(0, 0);
-        let recording = Recording::start(options, sink, origin)?;
+        let recording = AnyRecorder::start(options, sink, origin)?;
         Ok(Self { live, recording, commands: Packer::new("commands") })
     }
 
@@ -65,7 +65,7 @@ impl<'a, W: Write> RecordedRun<'a, W> {
         &mut self.live.run
     }
 
-    /// As [`Recording::keep_journal`].
+    /// As [`AnyRecorder::keep_journal`].
     #[cfg(feature = "cli")]
     pub(super) fn keep_journal(&mut self, file_of: impl FnOnce(&W) -> Option<&File>) -> Result<()> {
         self.recording.keep_journal(file_of)
@@ -87,7 +87,7 @@ impl<'a, W: Write> RecordedRun<'a, W> {
 
     /// Plays some ticks as a rollback game's guesses, and goes back to before them.
     pub(super) fn guess_and_rewind(&mut self, guesses: &[Discarded]) -> Result<()> {
-        let (tick, saved) = (self.run().tick(), self.run().with(|live| live.state())?);
+        let (tick, saved) = (self.run().tick(), self.run().with(|live| live.save())?);
         for guess in guesses {
             self.play_step(Some(guess.tick), guess.commands.as_ref())?;
         }

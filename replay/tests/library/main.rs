@@ -5,6 +5,7 @@ mod crashes;
 mod diffs;
 mod encoding;
 mod exported;
+mod field_writer;
 mod file;
 mod forged;
 mod formats;

@@ -16,6 +16,7 @@ use crate::encoding::{FieldPath, Value};
 use crate::file::Detour;
 use crate::game::Violation;
 use crate::panics::Panic;
+use crate::simulation::LastChange;
 
 /// The kind of thing that was found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -181,6 +182,9 @@ pub struct Report {
     /// The recorded rollback that did the harm.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rollback: Option<HarmfulRollback>,
+    /// The stage and the line that last changed the first of `differences`, if the engine knows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_change: Option<LastChange>,
     /// The first write in which the two runs differ, if the command line was given `--blame`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,

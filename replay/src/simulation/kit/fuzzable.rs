@@ -15,25 +15,27 @@ impl<G: Game> FuzzedGame for Kit<G> {
     fn outline(&self, kind: Stored, value: &Packed) -> Result<Vec<Node>> {
         let mut nodes = Vec::new();
         match kind {
-            Stored::Setup => write("setup", &value.read::<G::Setup>()?, &mut nodes),
-            Stored::Commands => write("commands", &value.read::<Vec<G::Command>>()?, &mut nodes),
-            Stored::State => write("state", &value.read::<G::State>()?, &mut nodes),
+            Stored::Setup => outline_typed("setup", &value.read::<G::Setup>()?, &mut nodes),
+            Stored::Commands => {
+                outline_typed("commands", &value.read::<Vec<G::Command>>()?, &mut nodes)
+            }
+            Stored::State => outline_typed("state", &value.read::<G::State>()?, &mut nodes),
         }?;
         Ok(nodes)
     }
 
     fn pack(&self, kind: Stored, nodes: &[Node], packer: &mut Packer) -> Result<Packed> {
         match kind {
-            Stored::Setup => packer.pack(&read::<G::Setup>("setup", nodes)?),
-            Stored::Commands => packer.pack(read::<Vec<G::Command>>("commands", nodes)?.as_slice()),
-            Stored::State => packer.pack(&read::<G::State>("state", nodes)?),
+            Stored::Setup => packer.pack(&read_outline::<G::Setup>("setup", nodes)?),
+            Stored::Commands => {
+                packer.pack(read_outline::<Vec<G::Command>>("commands", nodes)?.as_slice())
+            }
+            Stored::State => packer.pack(&read_outline::<G::State>("state", nodes)?),
         }
     }
 
     fn complete(&self, draft: Vec<Node>, choices: &mut dyn Choices) -> Option<Vec<Node>> {
-        let mut nodes = Vec::with_capacity(draft.len() + 8);
-        let command: G::Command = outline::complete(draft, choices)?;
-        outline::write(&command, &mut nodes).ok().map(|()| nodes)
+        complete_outline::<G::Command>(draft, choices)
     }
 
     fn goals(&self) -> Vec<Goal> {
@@ -43,11 +45,11 @@ impl<G: Game> FuzzedGame for Kit<G> {
 
 impl<G: Game> FuzzedMatch for Live<'_, G> {
     fn outline_state(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
-        write::<G::State>("state", self.game.state().borrow(), nodes)
+        outline_typed::<G::State>("state", self.game.state().borrow(), nodes)
     }
 
     fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
-        write("event", &self.events, nodes)
+        outline_typed("event", &self.events, nodes)
     }
 
     fn measure(&mut self, goal: usize) -> i64 {
@@ -55,12 +57,32 @@ impl<G: Game> FuzzedMatch for Live<'_, G> {
     }
 }
 
-fn write<T: Serialize>(root: &str, value: &T, nodes: &mut Vec<Node>) -> Result<()> {
+/// Appends the outline of a serde value, which errors call `root`.
+///
+/// # Errors
+///
+/// [`Error::Unstorable`] if its `Serialize` fails.
+pub fn outline_typed<T: Serialize>(root: &str, value: &T, nodes: &mut Vec<Node>) -> Result<()> {
     outline::write(value, nodes)
         .map_err(|misfit| Error::Unstorable { path: root.to_owned(), cause: misfit.to_string() })
 }
 
-fn read<T: DeserializeOwned>(root: &str, nodes: &[Node]) -> Result<T> {
+/// Reads an outline that has no blanks.
+///
+/// # Errors
+///
+/// [`Error::Unreadable`] if it does not fit `T`.
+pub fn read_outline<T: DeserializeOwned>(root: &str, nodes: &[Node]) -> Result<T> {
     outline::read(nodes)
         .map_err(|misfit| Error::Unreadable { path: root.to_owned(), cause: misfit.to_string() })
+}
+
+/// Fills the blanks of a draft so that it is the outline of a `T`, unless none fits it.
+pub fn complete_outline<T: Serialize + DeserializeOwned>(
+    draft: Vec<Node>,
+    choices: &mut dyn Choices,
+) -> Option<Vec<Node>> {
+    let mut nodes = Vec::with_capacity(draft.len() + 8);
+    let value: T = outline::complete(draft, choices)?;
+    outline::write(&value, &mut nodes).ok().map(|()| nodes)
 }

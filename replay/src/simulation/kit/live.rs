@@ -107,21 +107,7 @@ impl<G: Game> Match for Live<'_, G> {
     }
 
     fn locate(&mut self, path: &FieldPath) -> Result<Option<Located>> {
-        /// A copy is at another address when it is made again, deeper in the stack.
-        #[inline(never)]
-        fn again<G: Game>(game: &G, path: &FieldPath) -> Option<Located> {
-            let _depth = std::hint::black_box([0_u8; 4096]);
-            locate::<G::State>(game.state().borrow(), path)
-        }
-        let state = self.game.state();
-        let found = locate::<G::State>(state.borrow(), path);
-        if found != std::hint::black_box(again(&self.game, path)) {
-            return Err(Error::CannotBlame(format!(
-                "`{path}` is in a copy that is made on the spot, by `Game::state` or by a `Serialize` of \
-                 its own; return a reference to the live state, and derive `Serialize`"
-            )));
-        }
-        Ok(found.filter(|it| it.size > 0))
+        locate::<G::State, _>(|| self.game.state(), path)
     }
 
     fn narrow(&mut self, paths: &[FieldPath]) {

@@ -10,11 +10,12 @@ use std::borrow::Borrow;
 use std::rc::Rc;
 
 use self::checks::Checks;
+pub use self::fuzzable::{complete_outline, outline_typed, read_outline};
 use self::live::Live;
 use self::plans::{GeneratorHooks, ScenarioHooks};
-use super::features::lacks_scenarios;
 use super::{
-    AnyGame, AnyGenerator, AnyScenarios, FuzzedGame, Goal, Match, Start, StateCopy, Stored,
+    AnyGame, AnyGenerator, AnyScenarios, FuzzedGame, Goal, Match, Start, StateCopy, Stored, Topic,
+    lacks,
 };
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
@@ -137,7 +138,7 @@ impl<G: Game> Kit<G> {
     /// [`Error::Scenario`](crate::Error::Scenario), or
     /// [`Error::Unsupported`](crate::Error::Unsupported) without [`Kit::with_scenarios`].
     pub fn load(&self, source: &Source, variation: Variation) -> Result<Scenario<G>> {
-        let hooks = self.scenarios.as_ref().ok_or_else(|| lacks_scenarios(G::NAME))?;
+        let hooks = self.scenarios.as_ref().ok_or_else(|| lacks(self, Topic::NoScenarios))?;
         Ok((hooks.load)(source, variation)?)
     }
 }

@@ -1,5 +1,7 @@
 //! A game in another process. `docs/worker-protocol.md` specifies what is said to it.
 
+#[cfg(feature = "cli")]
+mod one_match;
 mod process;
 mod protocol;
 mod serve;
@@ -8,8 +10,10 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 pub use self::process::Worker;
-use self::protocol::{Batch, Offered, Reply, Request, Sent};
+use self::protocol::{Batch, Offered, Reply, Request};
 pub use self::serve::serve;
+#[cfg(feature = "cli")]
+pub(crate) use self::{one_match::OneMatchAProcess, process::shell};
 use super::{AnyGame, Match, StageWatcher, Start};
 use crate::diff::Mask;
 use crate::encoding::{HashScheme, Packed, StateHash};
@@ -62,14 +66,7 @@ impl AnyGame for WorkerGame<'_> {
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Match + '_>> {
         let has_format_2 = self.offered.has_format_2();
         let scheme = if has_format_2 { start.scheme } else { HashScheme::Postcard };
-        let mut reply = self.worker.ask(Request::Start {
-            game: self.name().to_owned(),
-            setup: Sent::new(start.setup.clone(), has_format_2),
-            tick: start.tick,
-            state: start.state.map(|state| Sent::new(state.clone(), has_format_2)),
-            hash: has_format_2.then_some(scheme),
-            ignore: start.mask.map(|mask| mask.paths().iter().map(ToString::to_string).collect()),
-        })?;
+        let mut reply = self.worker.ask(Request::start(self.name(), start, has_format_2))?;
         if reply.cannot_restore {
             let lack = "cannot continue from a saved state: implement `Game::restore`".to_owned();
             return Err(Error::Unsupported { game: self.name().to_owned(), lack });

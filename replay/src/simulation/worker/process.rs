@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -40,8 +40,7 @@ impl Worker {
     ///
     /// As [`Worker::start`].
     pub fn from_shell(command: &str, timeout: Duration) -> Result<Self> {
-        let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-        Self::start(Command::new(shell).arg(flag).arg(format!("{command} worker")), timeout)
+        Self::start(&mut shell(&format!("{command} worker")), timeout)
     }
 
     /// Runs a command that speaks the worker protocol.
@@ -68,16 +67,45 @@ impl Worker {
     }
 
     pub(super) fn ask(&self, request: Request) -> Result<Reply> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        self.send(request)?.unless_error()
+    }
+
+    /// Fails only if no reply comes.
+    pub(super) fn send(&self, request: Request) -> Result<Reply> {
+        let mut connection = self.connection();
         // If the pipe has closed, reading finds out why.
         let _ = connection.requests.send(request);
-        let mut reply = connection.reply()?;
-        match (reply.refused_state.take(), reply.error.take()) {
-            (Some(cause), _) => Err(Error::Refused { what: "saved state", cause }),
-            (_, Some(error)) => Err(Error::Worker(format!("the worker says: {error}"))),
-            _ => Ok(reply),
-        }
+        connection.reply()
     }
+
+    /// How its process ended, if it has.
+    #[cfg(feature = "cli")]
+    pub(super) fn exit_status(&self) -> Option<std::process::ExitStatus> {
+        self.connection().process.child.try_wait().ok().flatten()
+    }
+
+    fn connection(&self) -> MutexGuard<'_, Connection> {
+        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Runs `line` in the system's shell.
+#[cfg(not(windows))]
+pub(crate) fn shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.arg("-c").arg(line);
+    command
+}
+
+/// `cmd` does not know the backslashes with which `arg` would escape quotes. With `/S` it takes off
+/// just the outer pair.
+#[cfg(windows)]
+pub(crate) fn shell(line: &str) -> Command {
+    use std::os::windows::process::CommandExt;
+
+    let mut command = Command::new("cmd");
+    command.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
+    command
 }
 
 impl Connection {

@@ -7,10 +7,11 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::encoding::{HashScheme, Packed, Shape, StateHash};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::file::Build;
 use crate::game::{Asset, Outcome, Pace};
 use crate::panics::Panic;
+use crate::simulation::Start;
 
 pub(super) const PROTOCOL_VERSION: u32 = 1;
 
@@ -59,6 +60,35 @@ pub(super) enum Request {
     Stages(Batch),
     /// Gives the present state and outcome.
     State {},
+    /// Is sent only to a process of the asker's own build.
+    Ask(Question),
+}
+
+impl Request {
+    /// `has_format_2` is whether the worker knows that format.
+    pub(super) fn start(game: &str, start: Start<'_>, has_format_2: bool) -> Self {
+        Self::Start {
+            game: game.to_owned(),
+            setup: Sent::new(start.setup.clone(), has_format_2),
+            tick: start.tick,
+            state: start.state.map(|state| Sent::new(state.clone(), has_format_2)),
+            hash: has_format_2.then_some(start.scheme),
+            ignore: start.mask.map(|mask| mask.paths().iter().map(ToString::to_string).collect()),
+        }
+    }
+}
+
+/// A call of the `Match` method of that name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Question {
+    Save,
+    Rewind(Sent),
+    IsOver,
+    Events,
+    StartChecking,
+    Check(u32),
+    Observe,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -80,6 +110,30 @@ pub(super) struct Reply {
     /// Why the game would not take the saved state. `error` says so too.
     pub(super) refused_state: Option<String>,
     pub(super) error: Option<String>,
+    /// Of the last tick made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) refusals: Option<u32>,
+    /// The answers to questions.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_over: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) events: Vec<String>,
+    /// An invariant's name, and the message.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) broken: Option<(String, String)>,
+    /// Why the game would not take the setup. `error` says so too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) refused_setup: Option<String>,
+}
+
+impl Reply {
+    pub(super) fn unless_error(mut self) -> Result<Self> {
+        match (self.refused_state.take(), self.error.take()) {
+            (Some(cause), _) => Err(Error::Refused { what: "saved state", cause }),
+            (_, Some(error)) => Err(Error::Worker(format!("the worker says: {error}"))),
+            _ => Ok(self),
+        }
+    }
 }
 
 /// A [`Packed`] value on the wire.

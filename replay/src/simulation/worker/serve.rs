@@ -7,13 +7,14 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::protocol::{Hello, Offered, PROTOCOL_VERSION, Reply, Request, Sent};
+use super::protocol::{Hello, Offered, PROTOCOL_VERSION, Question, Reply, Request, Sent};
 use crate::diff::Mask;
 use crate::encoding::{HashScheme, Packed};
 use crate::error::{Error, Result};
 use crate::file::Build;
+use crate::game::Findings;
 use crate::simulation::stdout::take_stdout;
-use crate::simulation::{AnyGame, Run, Start};
+use crate::simulation::{AnyGame, Match, Rewind, Run, Start};
 
 /// How long the last requests may take once nobody is left to send more.
 const GRACE: Duration = Duration::from_secs(5);
@@ -60,8 +61,10 @@ pub fn serve(games: &[&dyn AnyGame]) -> Result<()> {
             Err(Error::Unsupported { .. }) => reply.cannot_restore = true,
             Err(error) => {
                 reply.error = Some(error.to_string());
-                if let Error::Refused { what: "saved state", cause } = error {
-                    reply.refused_state = Some(cause);
+                match error {
+                    Error::Refused { what: "setup", cause } => reply.refused_setup = Some(cause),
+                    Error::Refused { cause, .. } => reply.refused_state = Some(cause),
+                    _ => {}
                 }
             }
         }
@@ -102,13 +105,21 @@ impl Server<'_> {
         let run = self.run.as_mut().ok_or_else(|| Error::Worker("no match was started".into()))?;
         let (scheme, has_format_2) =
             (self.scheme.unwrap_or(HashScheme::Postcard), self.scheme.is_some());
+        if let Request::Ask(question) = request {
+            let has_rewound = run.with(|live| answer_question(live, question, reply))?;
+            return if has_rewound {
+                add_hashes(run, scheme, self.mask.as_ref(), reply)
+            } else {
+                Ok(())
+            };
+        }
         let by_stages = matches!(request, Request::Stages(_));
         if let Request::Run(batch) | Request::Stages(batch) = request {
             for commands in batch.unpack() {
                 let mut watcher = |name: &str, state: Packed| {
                     reply.stages.push((name.to_owned(), Sent::new(state, has_format_2)));
                 };
-                run.step(commands.as_ref(), by_stages.then_some(&mut watcher))?;
+                reply.refusals = run.step(commands.as_ref(), by_stages.then_some(&mut watcher))?;
                 add_hashes(run, scheme, self.mask.as_ref(), reply)?;
             }
             if !by_stages {
@@ -121,6 +132,27 @@ impl Server<'_> {
         reply.state = Some(Sent::new(run.with(|live| live.state())?, has_format_2));
         Ok(())
     }
+}
+
+/// Says whether the match has gone back to another state.
+fn answer_question(live: &mut dyn Match, question: Question, reply: &mut Reply) -> Result<bool> {
+    match question {
+        Question::Save => reply.state = Some(Sent::new(live.save()?, true)),
+        Question::Rewind(saved) => {
+            reply.cannot_restore = live.rewind(&saved.unpack("state"))? != Rewind::Own;
+            return Ok(!reply.cannot_restore);
+        }
+        Question::IsOver => reply.is_over = live.is_over(),
+        Question::Events => reply.events = live.events()?,
+        Question::StartChecking => live.start_checking(),
+        Question::Check(tick) => {
+            let mut findings = Findings::default();
+            live.check(tick, &mut findings);
+            reply.broken = findings.violation().map(|it| (it.invariant.into(), it.message.clone()));
+        }
+        Question::Observe => live.observe(),
+    }
+    Ok(false)
 }
 
 fn add_hashes(

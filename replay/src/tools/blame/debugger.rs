@@ -4,13 +4,14 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use super::{Request, Traced, cannot};
 use crate::encoding::Located;
 use crate::error::Result;
 
 /// Names the folder that the two processes and gdb share. It is also where gdb runs.
-const FOLDER_VARIABLE: &str = "REENACT_BLAME";
+pub(crate) const FOLDER_VARIABLE: &str = "REENACT_BLAME";
 /// Each write stops the process for a millisecond or so.
 pub(super) const MOST_WRITES: usize = 1000;
 
@@ -48,19 +49,27 @@ pub(super) fn run(request: &Request) -> Result<Vec<Traced>> {
         .arg("blame")
         .current_dir(&folder)
         .env(FOLDER_VARIABLE, folder.path());
-    let ran = gdb
+    let (said, answer) = (folder.path().join("said"), folder.path().join("answer"));
+    let mut gdb = gdb
         .env_remove("DEBUGINFOD_URLS")
         .stdin(Stdio::null())
         .stdout(Stdio::null())
-        .output()
+        .stderr(fs::File::create(&said)?)
+        .spawn()
         .map_err(|error| match error.kind() {
             ErrorKind::NotFound => cannot(
                 "gdb is not installed, or not on the PATH; install it, as with `apt install gdb`",
             ),
             _ => error.into(),
         })?;
-    let Ok(answer) = fs::read(folder.path().join("answer")) else {
-        let said = String::from_utf8_lossy(&ran.stderr);
+    while !answer.exists() && gdb.try_wait()?.is_none() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    // gdb's own `kill` never returns if the process has started a thread since it was copied. The
+    // kernel ends both with gdb.
+    gdb.kill().and_then(|()| gdb.wait())?;
+    let Ok(answer) = fs::read(answer) else {
+        let said = String::from_utf8_lossy(&fs::read(said)?).into_owned();
         let last = Vec::from_iter(said.lines().rev().filter(|it| !it.trim().is_empty()).take(3));
         let said = Vec::from_iter(last.into_iter().rev()).join(" ");
         return Err(cannot(format!(
@@ -97,8 +106,9 @@ impl Debugger {
     }
 
     pub(super) fn answer(&self, answer: &Result<Vec<Traced>, String>) -> ! {
+        let (draft, bytes) = (self.0.join("draft"), serde_json::to_vec(answer).unwrap_or_default());
         let written =
-            fs::write(self.0.join("answer"), serde_json::to_vec(answer).unwrap_or_default());
+            fs::write(&draft, bytes).and_then(|()| fs::rename(draft, self.0.join("answer")));
         let _ = written.and_then(|()| self.order("kill\nquit\n"));
         std::process::exit(2)
     }

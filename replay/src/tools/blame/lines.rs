@@ -31,15 +31,13 @@ pub(super) fn resolve(addresses: &[usize]) -> Stack {
         frames.resize(frames.len().max(known + 1), Default::default());
     }
     let own_folder = Path::new(file!()).ancestors().nth(3).unwrap_or(Path::new(file!()));
-    let is_ours = |file: &Path| file.ancestors().any(|it| it.ends_with(own_folder));
-    let is_library = |file: &Path| {
-        file.starts_with("/rustc")
-            || file.iter().any(|it| ["rustlib", ".cargo"].iter().any(|name| it == *name))
-            || file.extension().is_none_or(|it| it != "rs")
-    };
-    frames.truncate(
-        frames.iter().position(|it| it.1.as_deref().is_some_and(is_ours)).unwrap_or(frames.len()),
-    );
+    let engines = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("engines");
+    let is_adapter = |it: &Path| it.ends_with("src") && it.ancestors().nth(2) == Some(&engines);
+    let is_ours =
+        |file: &Path| file.ancestors().any(|it| it.ends_with(own_folder) || is_adapter(it));
+    let is_tool = |name: &str| name.trim_start_matches('<').starts_with("reenact::");
+    let tools = frames.iter().position(|it| is_tool(&it.0) || it.1.as_deref().is_some_and(is_ours));
+    frames.truncate(tools.unwrap_or(frames.len()));
 
     let in_game = frames
         .iter()
@@ -67,4 +65,16 @@ pub(super) fn resolve(addresses: &[usize]) -> Stack {
         })
     });
     Stack { lines: lines.collect(), is_copy }
+}
+
+/// Whether a file is of the language's own library or of a dependency, rather than of the game.
+fn is_library(file: &Path) -> bool {
+    const C_FAMILY: [&str; 9] = ["c", "cc", "cpp", "cxx", "h", "hh", "hpp", "hxx", "inl"];
+    let is_source = file.extension().is_some_and(|extension| {
+        // The C library's debug symbols have paths such as `../sysdeps/memcpy.c`.
+        extension == "rs" || (C_FAMILY.iter().any(|it| extension == *it) && file.is_absolute())
+    });
+    !is_source
+        || ["/rustc", "/usr/include", "/usr/lib"].iter().any(|it| file.starts_with(it))
+        || file.iter().any(|it| ["rustlib", ".cargo", "reenact.hpp"].iter().any(|name| it == *name))
 }

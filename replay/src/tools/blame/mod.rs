@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use self::debugger::Debugger;
+pub(crate) use self::debugger::FOLDER_VARIABLE as BLAME_VARIABLE;
 use self::tracer::Watchman;
 use super::{Investigation, VerifyOptions};
 use crate::diagnosis::report::{Blame, Report, Verdict, Write};
@@ -21,7 +22,7 @@ use crate::diagnosis::{Condition, Playthrough};
 use crate::encoding::{FieldPath, Value};
 use crate::error::{Error, Result};
 use crate::file::Replay;
-use crate::simulation::AnyGame;
+use crate::simulation::{AnyGame, shell};
 
 /// How often a tick is played plainly, for a fault that shows only in some runs.
 const PLAIN_RUNS: usize = 4;
@@ -199,8 +200,7 @@ pub(crate) fn trace_other_build(
     let words =
         shlex::try_join(["blame", &file, path, "--tick", &tick, "--json", "--current-rules"])
             .map_err(|it| cannot(it.to_string()))?;
-    let output =
-        std::process::Command::new("sh").arg("-c").arg(format!("{command} {words}")).output()?;
+    let output = shell(&format!("{command} {words}")).output()?;
     let last =
         output.stdout.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
     let said = String::from_utf8_lossy(&output.stderr);

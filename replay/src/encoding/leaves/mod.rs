@@ -3,6 +3,8 @@
 //! Names and kinds are not written with each leaf. They are folded into the number of a *layout*,
 //! which is written only where a value can be one of several things. `docs/format.md` specifies it.
 
+mod appending;
+
 use twox_hash::XxHash3_64;
 
 use super::StateHash;
@@ -30,6 +32,22 @@ pub(crate) struct Leaves {
 #[inline(always)]
 pub(super) fn short_id(layout: u64) -> u32 {
     (layout >> 32) as u32 | 1
+}
+
+/// The layout of a value with no parts, or with none so far.
+#[inline(always)]
+pub(super) fn empty_layout(kind: Kind) -> u64 {
+    mix(0, kind as u64)
+}
+
+#[inline(always)]
+pub(super) fn with_field(layout: u64, name: &str, field: u64) -> u64 {
+    mix(layout, mix_name(field, name))
+}
+
+#[inline(always)]
+pub(super) fn variant_layout(name: &str, payload: u64) -> u64 {
+    mix(mix_name(Kind::Enum as u64, name), payload)
 }
 
 /// Is told the layouts of a value as it is written. The defaults ignore them.
@@ -100,20 +118,21 @@ impl Leaves {
 
 /// Drops what does not fit, and goes on counting. With no way to fail or grow, a write is small
 /// enough to be inlined into every field.
-struct Writer<'a, W> {
+pub(super) struct Writer<'a, W> {
     room: &'a mut [u8],
     end: usize,
     unordered: &'a mut Vec<u8>,
     watcher: W,
 }
 
-struct Fields {
+pub(super) struct Fields {
     kind: Kind,
     layout: u64,
     count: usize,
 }
 
-struct Items {
+#[derive(Debug)]
+pub(super) struct Items {
     kind: Kind,
     /// Where the container, its last run and its last item start.
     start: usize,
@@ -158,7 +177,7 @@ impl<W: Watcher> Writer<'_, W> {
 
     #[inline(always)]
     fn simple(&mut self, kind: Kind) -> u64 {
-        let layout = mix(0, kind as u64);
+        let layout = empty_layout(kind);
         self.watcher.simple(layout, kind);
         layout
     }
@@ -240,7 +259,7 @@ impl<W: Watcher> Sink for Writer<'_, W> {
             self.put_layout(at, inner);
             return self.simple(Kind::Option);
         };
-        let layout = mix(mix_name(Kind::Enum as u64, variant.1), inner);
+        let layout = variant_layout(variant.1, inner);
         self.watcher.variant(layout, variant, inner);
         self.put_layout(at, layout);
         self.simple(Kind::Enum)
@@ -248,7 +267,7 @@ impl<W: Watcher> Sink for Writer<'_, W> {
 
     #[inline(always)]
     fn fields(&mut self, (): (), kind: Kind) -> Sunk<Fields> {
-        Ok(Fields { kind, layout: mix(0, kind as u64), count: 0 })
+        Ok(Fields { kind, layout: empty_layout(kind), count: 0 })
     }
 
     #[inline(always)]
@@ -258,7 +277,7 @@ impl<W: Watcher> Sink for Writer<'_, W> {
 
     #[inline(always)]
     fn end_field(&mut self, fields: &mut Fields, name: &str, field: u64) {
-        fields.layout = mix(fields.layout, mix_name(field, name));
+        fields.layout = with_field(fields.layout, name, field);
         fields.count = fields.count.wrapping_add(1);
         self.watcher.part(name, field);
     }
@@ -299,7 +318,7 @@ impl<W: Watcher> Sink for Writer<'_, W> {
     fn end_item(&mut self, items: &mut Items, mut layout: u64) {
         if items.kind.is_map() {
             let mut entry =
-                Fields { kind: Kind::Tuple, layout: mix(0, Kind::Tuple as u64), count: 0 };
+                Fields { kind: Kind::Tuple, layout: empty_layout(Kind::Tuple), count: 0 };
             self.end_field(&mut entry, "", items.key);
             self.end_field(&mut entry, "", layout);
             layout = self.end_fields(entry);

@@ -43,6 +43,7 @@
 //! | `verify --invariants` | [`Invariants`] | [`Kit::with_invariants`] |
 //! | New setups for `fuzz`; proptest and cargo-fuzz | [`Generate`] | [`Kit::with_generator`] |
 //! | A picture in `view` | [`Draw`] | [`Kit::with_drawing`] |
+//! | A log in words, and units' histories, in `view` | [`Narrate`] | [`Kit::with_narration`] |
 //!
 //! # Multiplayer
 //!
@@ -115,8 +116,8 @@ pub use {
         SourceLine, Verdict, Write,
     },
     self::game::{
-        Canvas, Case, Draw, Driver, Entity, Figure, Findings, Generate, Invariant, Invariants,
-        Paint, Plan, Stepped, Violation,
+        Canvas, Case, Draw, Driver, Entity, EventContext, Figure, Findings, Generate, Invariant,
+        Invariants, Log, LogLine, Narrate, Paint, Plan, Stepped, Topic, Violation,
     },
     self::panics::Panic,
     self::scenario::Scenarios,

@@ -21,7 +21,7 @@ impl Draw for Brawl {
     fn draw_event(&self, event: &Event, canvas: &mut Canvas) {
         let Event::Hit { by, on } = *event else { return };
         let (striker, victim) = (&self.fighters[by as usize], &self.fighters[on as usize]);
-        canvas.line(place(striker), place(victim), Paint::Harm);
+        canvas.blow(place(striker), place(victim));
         if victim.health == 0 {
             canvas.death(place(victim));
         }

@@ -4,6 +4,7 @@ mod drawing;
 mod game;
 mod generator;
 mod invariants;
+mod narration;
 mod own_loop;
 mod scenario;
 
@@ -14,7 +15,7 @@ use reenact::cli::Cli;
 use reenact::{GameError, Kit};
 
 fn kit() -> Kit<game::Brawl> {
-    Kit::new().with_scenarios().with_invariants().with_generator().with_drawing()
+    Kit::new().with_scenarios().with_invariants().with_generator().with_drawing().with_narration()
 }
 
 fn main() -> Result<ExitCode, GameError> {

@@ -445,6 +445,9 @@ pub(super) struct View {
     /// Keep every tick up to this one
     #[arg(long, value_name = "N")]
     pub(super) to: Option<u32>,
+    /// Add to the finding the source line of the first write that differs; needs gdb and line tables
+    #[arg(long, conflicts_with = "current_rules")]
+    pub(super) blame: bool,
     #[command(flatten)]
     pub(super) rules: Rules,
 }

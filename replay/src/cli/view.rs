@@ -4,16 +4,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use super::blame::{Runs, complete};
 use super::console::{Console, Exit};
 use super::files::open_replay;
 use super::output::{Content, Output};
 use super::problem::{About, CliResult};
 use super::update::under_current_rules;
 use super::{Cli, args};
-use crate::diagnosis::report::Verdict;
+use crate::diagnosis::report::{Report, Verdict};
 use crate::file::Replay;
-use crate::tools::ViewOptions;
-use crate::tools::view;
+use crate::tools::blame::Tool;
+use crate::tools::{ViewOptions, view_with};
 
 #[derive(Serialize)]
 struct Summary {
@@ -40,7 +41,19 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> CliRes
     let game = cli.find_game(&replays[0].header().game);
 
     let both: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    let page = view(game, &files, ViewOptions { from: args.from, to: args.to })
+    let blame = |report: &mut Report, side: Option<usize>| {
+        let invariants = game.is_some_and(|game| game.invariants().is_some());
+        let (files, tool) = match side {
+            None => (&paths[..], Tool::Bisect),
+            Some(side) if report.checks.is_empty() => {
+                (&paths[side..=side], Tool::Verify { invariants })
+            }
+            Some(side) => (&paths[side..=side], Tool::Audit),
+        };
+        let show = args::Show { paths: Vec::new(), blame: args.blame };
+        complete(report, &show, &args::Ignore { paths: Vec::new() }, files, Runs::Of(tool));
+    };
+    let page = view_with(game, &files, ViewOptions { from: args.from, to: args.to }, blame)
         .about(Path::new(&both.join(" and ")))?;
     output.write_whole(page.html.as_bytes())?;
 

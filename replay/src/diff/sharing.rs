@@ -1,8 +1,8 @@
 //! Chooses which of very many differences to list, so that no one field crowds out the rest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Diff, DifferenceKind};
+use super::{Diff, Difference, DifferenceKind};
 use crate::encoding::FieldPath;
 
 /// How many differences a diff lists, and how many of those a report prints as text.
@@ -22,6 +22,12 @@ impl Diff {
             *counts.entry(field.top_level().to_string()).or_default() += count;
         }
         counts
+    }
+
+    /// The differences that are known and not listed.
+    pub(crate) fn unlisted(&self) -> impl Iterator<Item = &Difference> {
+        let listed: BTreeSet<&str> = self.differences.iter().map(|it| it.path.as_str()).collect();
+        self.kept.iter().map(|(_, it)| it).filter(move |it| !listed.contains(it.path.as_str()))
     }
 
     /// Lists only the differences within `paths`, or all if there are none. Top-level fields take

@@ -19,6 +19,8 @@ mod pack;
 mod packed;
 mod path;
 mod postcard_hash;
+#[cfg(feature = "harness")]
+mod repeat_packer;
 mod shape;
 mod sink;
 pub mod unordered;
@@ -44,6 +46,8 @@ pub use self::packed::{Packed, Packer};
 pub use self::path::FieldPath;
 #[cfg(feature = "harness")]
 pub(crate) use self::path::Segment;
+#[cfg(feature = "harness")]
+pub(crate) use self::repeat_packer::RepeatPacker;
 pub(crate) use self::shape::Shape;
 #[cfg(feature = "harness")]
 pub(crate) use self::value::SOME_KEY;

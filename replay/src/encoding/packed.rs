@@ -154,6 +154,12 @@ impl Packer {
         }
     }
 
+    /// Bytes that are known to fit the shape as it is.
+    #[cfg(feature = "harness")]
+    pub(super) fn with_shape(&self, bytes: Vec<u8>) -> Packed {
+        Packed { root: self.root, shape: self.shared.clone(), bytes }
+    }
+
     pub(crate) fn shape(&self) -> &Arc<Shape> {
         &self.shared
     }

@@ -64,6 +64,9 @@ pub(crate) enum Kind {
     Text,
     Caption,
     Death,
+    Blow,
+    FatalBlow,
+    Key,
 }
 
 /// One shape. A number that is optional is stored plus one, so that 0 is none.
@@ -79,11 +82,22 @@ pub(crate) struct Item {
     pub(crate) health: i32,
     pub(crate) members: [u8; 2],
     pub(crate) lasts: u16,
-    /// These four are ranges of the canvas's text.
-    pub(crate) row: Range<usize>,
-    pub(crate) target: Range<usize>,
-    pub(crate) label: Range<usize>,
-    pub(crate) glyph: Range<usize>,
+    /// Ranges of the canvas's text.
+    pub(crate) names: [Range<usize>; 4],
+}
+
+impl Item {
+    pub(crate) const ROW: usize = 0;
+    const TARGET: usize = 1;
+    pub(crate) const LABEL: usize = 2;
+    const GLYPH: usize = 3;
+}
+
+/// Shapes that were drawn once, and what they were drawn from.
+#[derive(Debug, Default)]
+struct Scenery {
+    inputs: Vec<u32>,
+    canvas: Canvas,
 }
 
 /// What [`Draw`] draws on. Points are `[x, y]` in any unit of the game's, with y upward.
@@ -92,6 +106,9 @@ pub struct Canvas {
     pub(crate) items: Vec<Item>,
     /// One buffer for all names, so that drawing allocates nothing once it is warm.
     pub(crate) text: String,
+    /// By call of [`Canvas::scenery`], and how many of those this picture has made.
+    scenery: Vec<Scenery>,
+    scenery_calls: usize,
 }
 
 impl Canvas {
@@ -103,6 +120,36 @@ impl Canvas {
     /// Names a [`Paint::Team`] in the legend.
     pub fn team(&mut self, team: u16, name: impl Display) {
         self.add(Kind::Team, Paint::Team(team), [0; 2], [0; 2]).label(name);
+    }
+
+    /// Explains a [`glyph`](Figure::glyph) in the legend.
+    pub fn key(&mut self, glyph: impl Display, meaning: impl Display) {
+        self.add(Kind::Key, Paint::Neutral, [0; 2], [0; 2]).glyph(glyph).label(meaning);
+    }
+
+    /// Draws shapes that seldom change, such as walls, and is faster than drawing them each time.
+    /// `inputs` are all the numbers of the state that they depend on: while those stay the same
+    /// from picture to picture, `draw` is not called again.
+    pub fn scenery(&mut self, inputs: impl IntoIterator<Item = u32>, draw: impl FnOnce(&mut Self)) {
+        let is_new = self.scenery_calls == self.scenery.len();
+        if is_new {
+            self.scenery.push(Scenery::default());
+        }
+        let mut now = Vec::with_capacity(self.scenery[self.scenery_calls].inputs.len());
+        inputs.into_iter().for_each(|input| now.push(input));
+        let Scenery { inputs, canvas } = &mut self.scenery[self.scenery_calls];
+        self.scenery_calls += 1;
+        if is_new || now != *inputs {
+            *inputs = now;
+            canvas.clear();
+            draw(canvas);
+        }
+        let (first, shift) = (self.items.len(), self.text.len());
+        self.items.extend_from_slice(&canvas.items);
+        self.text.push_str(&canvas.text);
+        for name in self.items[first..].iter_mut().flat_map(|item| &mut item.names) {
+            *name = name.start + shift..name.end + shift;
+        }
     }
 
     /// A disc.
@@ -125,6 +172,18 @@ impl Canvas {
         self.add(Kind::Arrow, paint, from, between(from, to))
     }
 
+    /// For an event, an arrow from an attacker to its victim. Given the attacker's
+    /// [`row`](Figure::row) and the victim as its [`target`](Figure::target), it stays with them, and
+    /// stands out when either is picked.
+    pub fn blow(&mut self, from: [i32; 2], to: [i32; 2]) -> Figure<'_> {
+        self.add(Kind::Blow, Paint::Harm, from, between(from, to))
+    }
+
+    /// A [`blow`](Self::blow) that killed. It is bolder, and a sampled page keeps every one.
+    pub fn fatal_blow(&mut self, from: [i32; 2], to: [i32; 2]) -> Figure<'_> {
+        self.add(Kind::FatalBlow, Paint::Harm, from, between(from, to))
+    }
+
     /// Words on the ground, whose letters are `height` tall.
     pub fn text(&mut self, centre: [i32; 2], height: i32, text: impl Display) -> Figure<'_> {
         self.add(Kind::Text, Paint::Neutral, centre, [height; 2]).label(text)
@@ -144,6 +203,7 @@ impl Canvas {
     pub(crate) fn clear(&mut self) {
         self.items.clear();
         self.text.clear();
+        self.scenery_calls = 0;
     }
 
     fn add(&mut self, kind: Kind, paint: Paint, at: [i32; 2], size: [i32; 2]) -> Figure<'_> {
@@ -167,25 +227,25 @@ impl Figure<'_> {
     /// Ties it to a row of the state: an [`Entity`](crate::Entity), or a path such as
     /// `armies[2].units[17]`. A click then shows that row, and a finding about it rings it.
     pub fn row(mut self, path: impl Display) -> Self {
-        self.item.row = self.write(&path);
+        self.item.names[Item::ROW] = self.write(&path);
         self
     }
 
     /// Draws a line from it to the shape of another [`row`](Self::row), if there is one.
     pub fn target(mut self, path: Option<impl Display>) -> Self {
-        self.item.target = path.map_or(0..0, |path| self.write(&path));
+        self.item.names[Item::TARGET] = path.map_or(0..0, |path| self.write(&path));
         self
     }
 
     /// Its name, which is shown when it is pointed at or picked.
     pub fn label(mut self, name: impl Display) -> Self {
-        self.item.label = self.write(&name);
+        self.item.names[Item::LABEL] = self.write(&name);
         self
     }
 
     /// A letter or two to write on it, such as its kind's.
     pub fn glyph(mut self, letters: impl Display) -> Self {
-        self.item.glyph = self.write(&letters);
+        self.item.names[Item::GLYPH] = self.write(&letters);
         self
     }
 
@@ -202,7 +262,8 @@ impl Figure<'_> {
         self
     }
 
-    /// Makes a rectangle a squad, whose members are seen in their ranks from close by.
+    /// Makes a rectangle a squad, which is see-through and has a badge that no other covers. Its
+    /// members are seen in their ranks from close by.
     pub fn members(self, count: u8, per_rank: u8) -> Self {
         self.item.members = [count, per_rank.clamp(1, count.max(1))];
         self

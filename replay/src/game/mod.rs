@@ -6,6 +6,8 @@ pub(crate) mod canvas;
 mod generate;
 #[cfg(feature = "harness")]
 mod invariants;
+#[cfg(feature = "harness")]
+mod narration;
 mod outcome;
 #[cfg(feature = "harness")]
 mod plan;
@@ -24,6 +26,7 @@ pub use self::{
     canvas::{Canvas, Draw, Figure, Paint},
     generate::{Case, Generate},
     invariants::{Entity, Findings, Invariant, Invariants, Stepped, Violation},
+    narration::{EventContext, Log, LogLine, Narrate, Topic},
     plan::{Driver, Plan},
 };
 use crate::error::Error;

@@ -8,18 +8,19 @@ type Watcher<'a, G> = &'a mut dyn FnMut(&'static str, &G);
 pub struct Step<'a, G: Game> {
     events: &'a mut Vec<G::Event>,
     watcher: Option<Watcher<'a, G>>,
-    refusals: u32,
+    /// The places in `events` of those that refuse a command.
+    pub(crate) refusals: Vec<usize>,
 }
 
 impl<'a, G: Game> Step<'a, G> {
     /// A step that appends its events to `events`.
     pub fn new(events: &'a mut Vec<G::Event>) -> Self {
-        Self { events, watcher: None, refusals: 0 }
+        Self { events, watcher: None, refusals: Vec::new() }
     }
 
     /// Like [`Step::new`], and calls `watcher` at the end of each stage.
     pub fn watched(events: &'a mut Vec<G::Event>, watcher: Watcher<'a, G>) -> Self {
-        Self { events, watcher: Some(watcher), refusals: 0 }
+        Self { events, watcher: Some(watcher), refusals: Vec::new() }
     }
 
     /// Reports something that happened.
@@ -30,7 +31,7 @@ impl<'a, G: Game> Step<'a, G> {
 
     /// Reports a refused command. `event` should give the reason.
     pub fn refuse(&mut self, event: G::Event) {
-        self.refusals += 1;
+        self.refusals.push(self.events.len());
         self.emit(event);
     }
 
@@ -50,7 +51,7 @@ impl<'a, G: Game> Step<'a, G> {
 
     /// How many times [`Step::refuse`] was called.
     pub fn refusals(&self) -> u32 {
-        self.refusals
+        self.refusals.len() as u32
     }
 }
 

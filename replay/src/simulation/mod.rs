@@ -26,7 +26,7 @@ use crate::diff::Mask;
 use crate::encoding::{FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher};
 pub use crate::encoding::{Located, Number};
 use crate::error::Result;
-use crate::game::{Asset, Canvas, Findings, Invariant, Outcome, Pace};
+use crate::game::{Asset, Canvas, Findings, Invariant, Log, Outcome, Pace, Topic};
 
 /// A game whose matches can be played, whatever its types. The provided methods are those of a
 /// game with no optional features.
@@ -247,6 +247,15 @@ pub trait Match {
     /// Draws the events of the last step.
     fn draw_events(&mut self, canvas: &mut Canvas) {
         let _ = canvas;
+    }
+
+    /// Says what happened in the last step. By default that is its [`events`](Match::events) as
+    /// they are. Lines about commands, if there are any, come first and one to each command.
+    fn narrate(&mut self, log: &mut Log) -> Result<()> {
+        for event in self.events()? {
+            log.say(Topic::Other, event);
+        }
+        Ok(())
     }
 
     /// For a match that an [`AnyPlan`] started: asks its bots and orders for the commands of

@@ -34,4 +34,6 @@ pub use self::audit::audit;
 pub use self::bisect::bisect;
 pub use self::investigation::Investigation;
 pub use self::verify::{VerifyOptions, verify};
+#[cfg(feature = "cli")]
+pub(crate) use self::view::view_with;
 pub use self::view::{Page, ViewOptions, view};

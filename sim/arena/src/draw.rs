@@ -52,14 +52,20 @@ impl Draw for Arena {
                     hit.victim,
                     &format!("{}{}", if hit.blocked { "blocked " } else { "-" }, hit.damage),
                 );
-                canvas.line(xy(at(hit.cause.instigator)), xy(at(hit.victim)), Paint::Harm);
+                let by = hit.cause.instigator;
+                canvas
+                    .blow(xy(at(by)), xy(at(hit.victim)))
+                    .row(row(by))
+                    .target(Some(row(hit.victim)));
             }
             Event::Evaded { victim, .. } => say(victim, "evaded"),
             Event::Detonated { cause, at, .. } => {
                 let blast = self.made_by(cause).projectile.and_then(|spec| spec.explosion_mm);
                 canvas.circle(xy(at), blast.unwrap_or_default().0, Paint::Harm).faint(true);
             }
-            Event::Died { who, .. } => {
+            Event::Died { who, killer } => {
+                let blow = canvas.fatal_blow(xy(at(killer)), xy(at(who)));
+                blow.row(row(killer)).target(Some(row(who))).lasting(2 * WORD_TICKS);
                 canvas.death(xy(at(who))).lasting(2 * WORD_TICKS);
             }
             _ => {}
@@ -74,11 +80,11 @@ impl Arena {
         let target = fighter.lock.or(fighter.claim.map(|claim| claim.target));
         canvas
             .circle(xy(fighter.at), kind.radius_mm.0, self.paint(fighter.id))
-            .row(Entity::new("fighters", fighter.id.0))
+            .row(row(fighter.id))
             .label(name)
             .facing(fighter.facing.signed_tenths() / 10)
             .health(fighter.health, kind.health)
-            .target(target.map(|other| Entity::new("fighters", other.0)))
+            .target(target.map(row))
             .faint(!fighter.is_alive());
         let below = Vec2::new(Length::ZERO, kind.radius_mm + WORD_HEIGHT);
         canvas.text(xy(fighter.at - below), WORD_HEIGHT.0 * 3 / 4, name);
@@ -97,6 +103,10 @@ impl Arena {
         let team = SIDES.iter().position(|(faction, _)| *faction == self.setup.faction(who));
         team.map_or(Paint::Neutral, |team| Paint::Team(team as u16))
     }
+}
+
+pub(crate) fn row(who: FighterId) -> Entity {
+    Entity::new("fighters", who.0)
 }
 
 fn xy(point: Vec2) -> [i32; 2] {

@@ -12,6 +12,7 @@ mod generate;
 mod invariants;
 mod layers;
 mod messages;
+mod narrate;
 mod restore;
 mod roster;
 mod scenario;
@@ -32,7 +33,7 @@ pub use self::state::*;
 /// All that the game offers to the harness. `audit` checks that playing cues changes nothing.
 pub fn kit() -> reenact::Kit<Arena> {
     let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
-    kit.with_drawing().with_cloning().with_observer(|game: &Arena, events| {
+    kit.with_drawing().with_narration().with_cloning().with_observer(|game: &Arena, events| {
         let (effects, local) = (cues::Effects::stock(), game.ids().collect());
         let mut presenter = cues::Presenter::new(effects, cues::Machine::Alone, local);
         std::hint::black_box(presenter.tick(game, events));

@@ -1,16 +1,57 @@
 //! The battlefield as the viewer shows it.
 
-use reenact::{Canvas, Draw, Entity, Paint};
+use std::fmt;
+
+use reenact::{Canvas, Draw, Entity, Figure, Paint};
 use reenact_math::{Angle, Length, Vec2};
 
 use crate::figures::{TICKS_PER_SECOND, WALL_THICKNESS};
-use crate::{Battle, Body, Event, GroupId, How, Id, Kind, Site, Structure, Unit};
+use crate::narrate::Name;
+use crate::{Battle, Body, Event, How, Id, Kind, Site, Structure, Unit};
 
 /// A hill is drawn as this many contour lines.
 const CONTOURS: i32 = 3;
 
 impl Draw for Battle {
     fn draw(&self, canvas: &mut Canvas) {
+        let standing = self.state.structures.iter().flat_map(|structure| {
+            let target = structure.target.map_or(u32::MAX, |id| id.index() as u32);
+            [structure.health, structure.blocks().into(), target]
+        });
+        canvas.scenery(standing, |canvas| self.draw_ground(canvas));
+        for (unit, placed) in self.state.units.iter().zip(&self.setup.units) {
+            self.draw_unit(unit, placed.kind, canvas);
+        }
+    }
+
+    fn draw_event(&self, event: &Event, canvas: &mut Canvas) {
+        match *event {
+            Event::Projectile { attacker, line, flight, .. } => {
+                canvas.arrow(xy(line.from), xy(line.to), self.paint(attacker)).lasting(flight.0);
+            }
+            Event::Damage(hit) if !hit.how.is_missile() => {
+                let blow = canvas.blow(xy(hit.line.from), xy(hit.line.to));
+                self.between(blow, hit.attacker, hit.target);
+                if matches!(hit.how, How::Trample | How::Charge) {
+                    canvas.circle(xy(hit.line.to), Length::metres(1).0, Paint::Harm).faint(true);
+                }
+            }
+            Event::Healed { healer, unit, .. } => {
+                canvas.arrow(xy(self.centre(healer)), xy(self.centre(unit)), Paint::Help);
+            }
+            Event::Died { id, killer } => {
+                // A missile has done its damage before it is seen to arrive.
+                let blow = canvas.fatal_blow(xy(self.centre(killer)), xy(self.centre(id)));
+                self.between(blow, killer, id).lasting(TICKS_PER_SECOND);
+                canvas.death(xy(self.centre(id))).lasting(TICKS_PER_SECOND);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Battle {
+    fn draw_ground(&self, canvas: &mut Canvas) {
         let setup = self.setup();
         canvas.field([0, 0], xy(setup.map));
         (0..).zip(&setup.teams).for_each(|(team, name)| canvas.team(team, name));
@@ -21,37 +62,11 @@ impl Draw for Battle {
             }
         }
         for (structure, placed) in self.state.structures.iter().zip(&setup.structures) {
-            self.draw_structure(structure, placed.site, placed.group, canvas);
-        }
-        for (unit, placed) in self.state.units.iter().zip(&setup.units) {
-            self.draw_unit(unit, placed.kind, placed.group, canvas);
+            self.draw_structure(structure, placed.site, canvas);
         }
     }
 
-    fn draw_event(&self, event: &Event, canvas: &mut Canvas) {
-        match *event {
-            Event::Projectile { attacker, line, flight, .. } => {
-                canvas.arrow(xy(line.from), xy(line.to), self.paint(attacker)).lasting(flight.0);
-            }
-            Event::Damage(hit) if !hit.how.is_missile() => {
-                canvas.line(xy(hit.line.from), xy(hit.line.to), Paint::Harm);
-                if matches!(hit.how, How::Trample | How::Charge) {
-                    canvas.circle(xy(hit.line.to), Length::metres(1).0, Paint::Harm).faint(true);
-                }
-            }
-            Event::Healed { healer, unit, .. } => {
-                canvas.arrow(xy(self.centre(healer)), xy(self.centre(unit)), Paint::Help);
-            }
-            Event::Died { id, .. } => {
-                canvas.death(xy(self.centre(id))).lasting(TICKS_PER_SECOND);
-            }
-            _ => {}
-        }
-    }
-}
-
-impl Battle {
-    fn draw_unit(&self, unit: &Unit, kind: Kind, group: Option<GroupId>, canvas: &mut Canvas) {
+    fn draw_unit(&self, unit: &Unit, kind: Kind, canvas: &mut Canvas) {
         let (stats, paint) = (&self.roster.profiles[unit.id].stats, self.paint(unit.id));
         let body = self.body_of(unit.id);
         let figure = if stats.soldiers > 1 {
@@ -67,7 +82,7 @@ impl Battle {
         let target = unit.target.filter(|_| unit.is_alive()).map(|target| self.row(target.id));
         figure
             .row(self.row(unit.id))
-            .label(self.title(kind, group))
+            .label(Label(self.name(unit.id)))
             .glyph(glyph(kind))
             .facing(unit.facing.signed_tenths() / 10)
             .health(unit.health, stats.health)
@@ -75,13 +90,7 @@ impl Battle {
             .faint(!unit.is_alive());
     }
 
-    fn draw_structure(
-        &self,
-        structure: &Structure,
-        site: Site,
-        group: Option<GroupId>,
-        canvas: &mut Canvas,
-    ) {
+    fn draw_structure(&self, structure: &Structure, site: Site, canvas: &mut Canvas) {
         let (centre, kind) = (site.centre(), site.kind());
         let figure = match site {
             Site::Wall(spine) | Site::Gate { spine, .. } => {
@@ -99,7 +108,7 @@ impl Battle {
         let full = self.roster.profiles[structure.id].stats.health;
         let figure = figure
             .row(self.row(structure.id))
-            .label(self.title(kind, group))
+            .label(Label(self.name(structure.id)))
             .glyph(glyph(kind))
             .target(structure.target.filter(|_| structure.health > 0).map(|id| self.row(id)))
             .faint(!structure.blocks());
@@ -109,18 +118,32 @@ impl Battle {
         }
     }
 
-    fn row(&self, id: Id) -> Entity {
+    fn between<'a>(&self, blow: Figure<'a>, attacker: Id, victim: Id) -> Figure<'a> {
+        // A structure is too long for its middle to stand for it.
+        let victim = self.unit(victim).map(|_| self.row(victim));
+        blow.row(self.row(attacker)).target(victim)
+    }
+
+    pub(crate) fn row(&self, id: Id) -> Entity {
         Entity::new(if self.unit(id).is_some() { "units" } else { "structures" }, id.0)
     }
 
     fn paint(&self, id: Id) -> Paint {
         self.team(id).map_or(Paint::Neutral, |team| Paint::Team(team.0 as u16))
     }
+}
 
-    fn title(&self, kind: Kind, group: Option<GroupId>) -> String {
-        match group.and_then(|group| self.setup().groups.get(group.index())) {
-            Some(group) => format!("{group} ({})", kind.name()),
-            None => kind.name().to_owned(),
+/// A name, and the kind if the name does not say it.
+struct Label<'a>(Name<'a>);
+
+impl fmt::Display for Label<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)?;
+        match (self.0.group, self.0.kind) {
+            (Some(_), Some(kind)) => {
+                [" (", kind.name(), ")"].iter().try_for_each(|it| f.write_str(it))
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -24,6 +24,7 @@ mod ids;
 mod invariants;
 mod kind;
 pub mod limits;
+mod narrate;
 mod queries;
 mod roster;
 mod rules;
@@ -50,7 +51,7 @@ pub use self::state::*;
 /// Everything that the command line can do with this game.
 pub fn kit() -> reenact::Kit<Battle> {
     let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
-    kit.with_drawing().with_cloning().with_observer(hover_over_everything)
+    kit.with_drawing().with_narration().with_cloning().with_observer(hover_over_everything)
 }
 
 /// Asks what an interface would, so that `audit` can show that asking changes nothing.

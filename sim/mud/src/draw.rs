@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use reenact::{Canvas, Draw, Entity, Paint};
 use reenact_math::{Angle, Length, Vec2};
 
-use crate::{BeingId, Event, Mud, RoomId, Status, describe};
+use crate::{BeingId, Event, Mud, RoomId, Status};
 
 /// From one room's centre to the next one's.
 const PITCH: i32 = 13_000;
@@ -38,21 +38,25 @@ impl Draw for Mud {
             let seat = self.seat(being.id);
             canvas
                 .circle(xy(seat), radius, paint)
-                .row(Entity::new("beings", being.id.0))
+                .row(row(being.id))
                 .label(&spawn.name)
                 .glyph(format_args!("{:.2}", spawn.name))
                 .health(being.health.into(), self.setup.kind(being.id).health.into())
-                .target(being.enemy.map(|enemy| Entity::new("beings", enemy.0)))
+                .target(being.enemy.map(row))
                 .faint(being.status != Status::Present);
             canvas.text(xy(seat - Vec2::mm(0, radius * 3 / 2)), radius * 3 / 5, &spawn.name);
         }
     }
 
     fn draw_event(&self, event: &Event, canvas: &mut Canvas) {
-        canvas.caption(describe(self, event));
         let seat = |who: BeingId| xy(self.seat(who));
         match *event {
-            Event::Hit { who, victim, .. } => canvas.arrow(seat(who), seat(victim), Paint::Harm),
+            Event::Hit { who, victim, .. } => {
+                canvas.blow(seat(who), seat(victim)).row(row(who)).target(Some(row(victim)))
+            }
+            Event::YouKilled { who, victim } => {
+                canvas.fatal_blow(seat(who), seat(victim)).row(row(who)).target(Some(row(victim)))
+            }
             Event::Died { who } => canvas.death(seat(who)),
             _ => return,
         };
@@ -71,6 +75,10 @@ impl Mud {
         let turn = Angle::tenths(3600 * i32::from(who.0) / self.state.beings.len() as i32);
         self.room_centre(self.state[who].room) + turn.vector(RING)
     }
+}
+
+pub(crate) fn row(who: BeingId) -> Entity {
+    Entity::new("beings", who.0)
 }
 
 fn xy(point: Vec2) -> [i32; 2] {

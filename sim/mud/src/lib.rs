@@ -11,6 +11,7 @@ mod generate;
 mod invariants;
 mod log;
 mod messages;
+mod narrate;
 mod scenario;
 mod setup;
 mod stages;
@@ -27,9 +28,5 @@ pub use self::state::{Being, State, Status};
 /// All that the game offers to the harness. `audit` checks that writing the log changes nothing.
 pub fn kit() -> reenact::Kit<Mud> {
     let kit = reenact::Kit::new().with_scenarios().with_invariants().with_generator();
-    kit.with_drawing().with_cloning().with_observer(|mud, events| {
-        for event in events {
-            std::hint::black_box(describe(mud, event));
-        }
-    })
+    kit.with_drawing().with_narration().with_cloning()
 }

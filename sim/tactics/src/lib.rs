@@ -10,6 +10,7 @@ mod generate;
 mod grid;
 mod invariants;
 mod messages;
+mod narrate;
 mod scenario;
 mod setup;
 mod stages;
@@ -29,5 +30,6 @@ pub fn kit() -> reenact::Kit<Tactics> {
         .with_invariants()
         .with_generator()
         .with_drawing()
+        .with_narration()
         .with_cloning()
 }

@@ -205,7 +205,7 @@ pub struct Report {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     #[serde(skip)]
-    diff: Diff,
+    pub(crate) diff: Diff,
     /// The arguments to run next, in which `{file}` and `{other}` stand for the replays.
     /// Never holds text from a file.
     #[serde(skip)]

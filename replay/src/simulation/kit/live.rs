@@ -6,14 +6,16 @@ use std::rc::Rc;
 
 use serde::Serialize;
 
-use super::{Checks, Kit};
+use super::{Checks, Kit, Narration};
 use crate::encoding::{
-    FieldPath, HashScheme, Located, Packed, Packer, StateHash, StateHasher, Wanted, locate,
+    FieldPath, HashScheme, Located, Packed, Packer, RepeatPacker, StateHash, StateHasher, Wanted,
+    locate,
 };
 use crate::error::{Error, Result};
 use crate::file::read_commands;
 use crate::game::{
-    Asset, Canvas, Driver, Findings, Game, Outcome, Step, Stepped, call_optional, restore_error,
+    Asset, Canvas, Driver, Findings, Game, Log, Outcome, Step, Stepped, call_optional,
+    restore_error,
 };
 use crate::simulation::{FuzzedMatch, Match, Rewind, StageWatcher, StateCopy};
 
@@ -26,6 +28,8 @@ pub(super) struct Live<'a, G: Game> {
     /// What the last step took and gave.
     pub(super) commands: Vec<G::Command>,
     pub(super) events: Vec<G::Event>,
+    /// The places in `events` of those that refuse a command.
+    refusals: Vec<usize>,
     stages: Vec<&'static str>,
     /// Whether `commands` are already those of the next step, fresh from the driver.
     is_driven: bool,
@@ -35,13 +39,18 @@ pub(super) struct Live<'a, G: Game> {
 }
 
 /// Packs the whole state, or a part of it.
-struct StatePacker(Packer, Option<Wanted>);
+enum StatePacker {
+    Whole(RepeatPacker),
+    Part(Packer, Wanted),
+}
 
 impl StatePacker {
     fn pack<G: Game>(&mut self, game: &G) -> Result<Packed> {
-        match &self.1 {
-            Some(wanted) => self.0.pack_part::<G::State>(game.state().borrow(), wanted),
-            None => self.0.pack::<G::State>(game.state().borrow()),
+        match self {
+            Self::Whole(packer) => packer.pack::<G::State>(game.state().borrow()),
+            Self::Part(packer, wanted) => {
+                packer.pack_part::<G::State>(game.state().borrow(), wanted)
+            }
         }
     }
 }
@@ -61,10 +70,11 @@ impl<'a, G: Game> Live<'a, G> {
             checks: None,
             commands: Vec::new(),
             events: Vec::new(),
+            refusals: Vec::new(),
             stages: Vec::new(),
             is_driven: false,
             hasher: StateHasher::default(),
-            state_packer: StatePacker(Packer::new("state"), None),
+            state_packer: StatePacker::Whole(RepeatPacker::new("state")),
             command_packer: Packer::new("commands"),
         }
     }
@@ -99,6 +109,7 @@ impl<G: Game> Match for Live<'_, G> {
             if is_watched { Step::watched(events, &mut on_mark) } else { Step::new(events) };
         game.step(commands, &mut step);
         let refusals = step.refusals();
+        self.refusals = step.refusals;
         watched.map(|()| Some(refusals))
     }
 
@@ -125,7 +136,7 @@ impl<G: Game> Match for Live<'_, G> {
     }
 
     fn narrow(&mut self, paths: &[FieldPath]) {
-        self.state_packer = StatePacker(Packer::new("state"), Some(Wanted::new(paths)));
+        self.state_packer = StatePacker::Part(Packer::new("state"), Wanted::new(paths));
     }
 
     fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {
@@ -193,7 +204,11 @@ impl<G: Game> Match for Live<'_, G> {
         let mut canvas = Canvas::default();
         self.draw_events(&mut canvas);
         self.draw(&mut canvas);
-        std::hint::black_box(canvas);
+        let mut log = Log::default();
+        if let Some(narration) = &self.kit.narration {
+            narration.tell(&self.game, &self.commands, (&self.events, &self.refusals), &mut log);
+        }
+        std::hint::black_box((canvas, log));
         self.kit.observers.iter().for_each(|observe| observe(&self.game, &self.events));
     }
 
@@ -207,6 +222,13 @@ impl<G: Game> Match for Live<'_, G> {
         if let Some(drawing) = &self.kit.drawing {
             self.events.iter().for_each(|event| (drawing.event)(&self.game, event, canvas));
         }
+    }
+
+    fn narrate(&mut self, log: &mut Log) -> Result<()> {
+        let wordless = Narration::wordless();
+        let narration = self.kit.narration.as_ref().unwrap_or(&wordless);
+        narration.tell(&self.game, &self.commands, (&self.events, &self.refusals), log);
+        Ok(())
     }
 
     fn for_fuzzer(&mut self) -> Option<&mut dyn FuzzedMatch> {

@@ -3,6 +3,7 @@
 mod checks;
 mod fuzzable;
 mod live;
+mod narration;
 mod outline;
 mod plans;
 
@@ -11,6 +12,7 @@ use std::rc::Rc;
 
 use self::checks::Checks;
 use self::live::Live;
+use self::narration::Narration;
 use self::plans::{GeneratorHooks, ScenarioHooks};
 use super::features::lacks_scenarios;
 use super::{
@@ -18,7 +20,7 @@ use super::{
 };
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
-use crate::game::{Canvas, Draw, Game, Generate, Invariant, Invariants, Pace};
+use crate::game::{Canvas, Draw, Game, Generate, Invariant, Invariants, Narrate, Pace};
 use crate::player::begin;
 use crate::scenario::{Scenario, Scenarios, Source, Variation};
 
@@ -32,6 +34,7 @@ pub struct Kit<G: Game> {
     observers: Vec<Observer<G>>,
     copy_state: Option<CopyState<G>>,
     drawing: Option<Drawing<G>>,
+    narration: Option<Narration<G>>,
 }
 
 type StartChecks<G> = fn(&<G as Game>::Setup, &G) -> Box<dyn Checks<G>>;
@@ -62,6 +65,7 @@ impl<G: Game> Kit<G> {
             observers: Vec::new(),
             copy_state: None,
             drawing: None,
+            narration: None,
         }
     }
 
@@ -110,6 +114,15 @@ impl<G: Game> Kit<G> {
         G: Draw,
     {
         self.drawing = Some(Drawing { state: G::draw, event: G::draw_event });
+        self
+    }
+
+    /// Gives `view` a log in words. Narration also becomes an observer, which `audit` checks.
+    pub fn with_narration(mut self) -> Self
+    where
+        G: Narrate,
+    {
+        self.narration = Some(Narration::of_game());
         self
     }
 
@@ -174,7 +187,7 @@ impl<G: Game> AnyGame for Kit<G> {
     }
 
     fn has_observers(&self) -> bool {
-        !self.observers.is_empty() || self.draws()
+        !self.observers.is_empty() || self.draws() || self.narration.is_some()
     }
 
     fn draws(&self) -> bool {

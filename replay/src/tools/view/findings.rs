@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use crate::diagnosis::report::{Report, Verdict};
+use super::track::Deflated;
+use crate::diagnosis::report::{Report, Verdict, Write};
 use crate::diff::Difference;
 use crate::encoding::Value;
 use crate::error::{Error, Result};
@@ -16,7 +17,7 @@ const MAX_EXCERPT_CHARS: usize = 600;
 const MAX_DESYNCS: usize = 4;
 
 /// A value as text, as JavaScript's numbers would round large ones.
-pub(super) fn excerpt(value: &Value) -> String {
+fn excerpt(value: &impl ToString) -> String {
     let mut text = value.to_string();
     if let Some((end, _)) = text.char_indices().nth(MAX_EXCERPT_CHARS) {
         text.replace_range(end.., "…");
@@ -24,59 +25,120 @@ pub(super) fn excerpt(value: &Value) -> String {
     text
 }
 
+/// Path, left, right and note.
+fn columns(difference: &Difference) -> [Option<String>; 4] {
+    let Difference { path, left, right, note, .. } = difference;
+    [Some(path.clone()), left.as_ref().map(excerpt), right.as_ref().map(excerpt), note.clone()]
+}
+
 #[derive(Serialize)]
-pub(super) struct Differences {
-    /// Path, left, right and note.
+struct Differences {
     listed: Vec<[Option<String>; 4]>,
+    /// The others that the report knows, as a list like `listed`.
+    unlisted: Option<Deflated>,
     count: usize,
 }
 
-impl Differences {
-    pub(super) fn new(listed: &[Difference], count: usize) -> Self {
-        let row = |it: &Difference| {
-            let (left, right) = (it.left.as_ref().map(excerpt), it.right.as_ref().map(excerpt));
-            [Some(it.path.clone()), left, right, it.note.clone()]
-        };
-        Self { listed: listed.iter().map(row).collect(), count }
-    }
+#[derive(Serialize)]
+struct BlamedWrite {
+    path: String,
+    /// Which of the two runs made it.
+    column: usize,
+    old: String,
+    new: String,
+    at: String,
+    text: Option<String>,
+    callers: Vec<String>,
 }
 
 #[derive(Serialize)]
+struct Rollback {
+    from: u32,
+    to: u32,
+    guesses: Vec<(u32, String)>,
+}
+
 pub(super) struct Finding {
     /// The replay that it is about, or none for the pair.
     pub(super) side: Option<usize>,
-    verdict: Verdict,
-    pub(super) clean: bool,
-    pub(super) tick: Option<u32>,
-    summary: String,
-    stage: Option<String>,
-    notes: Vec<String>,
-    culprits: Vec<String>,
-    differences: Differences,
-    pub(super) differences_tick: Option<u32>,
-    columns: Option<[String; 2]>,
-    #[serde(skip)]
     pub(super) report: Report,
+}
+
+/// `Finding` in `page/match.js`.
+#[derive(Serialize)]
+pub(super) struct Shown<'a> {
+    side: Option<usize>,
+    verdict: Verdict,
+    clean: bool,
+    tick: Option<u32>,
+    summary: &'a str,
+    stage: Option<&'a str>,
+    notes: &'a [String],
+    culprits: Vec<String>,
+    fields: &'a [String],
+    fields_tick: Option<u32>,
+    differences: Differences,
+    differences_tick: Option<u32>,
+    columns: Option<&'a [String; 2]>,
+    rollback: Option<Rollback>,
+    writes: Vec<BlamedWrite>,
 }
 
 impl Finding {
     fn new(side: Option<usize>, report: Report) -> Self {
+        Self { side, report }
+    }
+
+    pub(super) fn is_clean(&self) -> bool {
+        self.report.is_clean()
+    }
+
+    pub(super) fn shown(&self) -> Shown<'_> {
+        let report = &self.report;
         let culprits = report.violation.iter().flat_map(|violation| &violation.entities);
-        let count = report.differences.len() + report.more_differences;
-        Self {
-            side,
+        let unlisted: Vec<_> = report.diff.unlisted().map(columns).collect();
+        let rollback = report.rollback.as_ref().map(|it| {
+            let guesses = it.guesses.iter();
+            let guesses = guesses.map(|it| (it.tick, excerpt(&Value::List(it.commands.clone()))));
+            Rollback { from: it.from, to: it.to, guesses: guesses.collect() }
+        });
+        let writes = report.blame.iter().flat_map(|blame| {
+            let runs = [&blame.left, &blame.right].into_iter().enumerate();
+            runs.filter_map(|(column, it)| Some(blamed(&blame.path, column, it.as_ref()?)))
+        });
+        Shown {
+            side: self.side,
             verdict: report.verdict,
             clean: report.is_clean(),
             tick: report.tick,
-            summary: report.summary.clone(),
-            stage: report.stage.clone(),
-            notes: report.notes.clone(),
+            summary: &report.summary,
+            stage: report.stage.as_deref(),
+            notes: &report.notes,
             culprits: culprits.map(ToString::to_string).collect(),
-            differences: Differences::new(&report.differences, count),
+            fields: &report.fields,
+            fields_tick: report.fields_tick,
+            differences: Differences {
+                listed: report.differences.iter().map(columns).collect(),
+                unlisted: (!unlisted.is_empty()).then(|| Deflated::of_json(&unlisted)),
+                count: report.differences.len() + report.more_differences,
+            },
             differences_tick: report.differences_tick,
-            columns: report.sides.clone(),
-            report,
+            columns: report.sides.as_ref(),
+            rollback,
+            writes: writes.collect(),
         }
+    }
+}
+
+fn blamed(path: &str, column: usize, write: &Write) -> BlamedWrite {
+    BlamedWrite {
+        path: path.to_owned(),
+        column,
+        old: excerpt(&write.old),
+        new: excerpt(&write.new),
+        at: write.at.to_string(),
+        text: write.at.text.as_ref().map(excerpt),
+        callers: write.callers.iter().map(ToString::to_string).collect(),
     }
 }
 
@@ -104,7 +166,7 @@ pub(super) fn gather(game: Option<&dyn AnyGame>, replays: &[&Replay]) -> Result<
         let news = reports.filter(|it| replays.len() == 1 || it.verdict != Verdict::InSync);
         findings.extend(news.into_iter().chain(desyncs).map(|it| Finding::new(Some(side), it)));
     }
-    findings.sort_by_key(|finding| finding.clean);
+    findings.sort_by_key(Finding::is_clean);
     Ok(findings)
 }
 

@@ -1,20 +1,22 @@
 //! Makes one HTML file in which to watch a replay, or two side by side.
 
+mod ending;
 mod findings;
 mod frames;
 mod html;
 mod reel;
 mod sampling;
+mod states;
+mod story;
 mod track;
 
 use std::ops::RangeInclusive;
 
 use serde::Serialize;
 
-use self::findings::Finding;
+use self::findings::{Finding, Shown};
 use self::reel::{Kept, Reel};
-use self::sampling::Wanted;
-use self::track::Track;
+use self::sampling::{Survey, Wanted};
 use crate::diagnosis::report::Report;
 use crate::error::{Error, Result};
 use crate::file::Replay;
@@ -51,9 +53,10 @@ struct Data<'a> {
     first: u32,
     last: u32,
     opens_at: u32,
-    findings: &'a [Finding],
+    findings: Vec<Shown<'a>>,
     sides: &'a [Kept<'a>],
-    diffs: Track,
+    #[serde(flatten)]
+    survey: Survey,
 }
 
 /// Makes a page of one replay or two, each with the name to show for it.
@@ -68,6 +71,17 @@ pub fn view(
     game: Option<&dyn AnyGame>,
     files: &[(&str, &Replay)],
     options: ViewOptions,
+) -> Result<Page> {
+    view_with(game, files, options, |_, _| {})
+}
+
+/// As [`view`], and lets `complete` add to the leading report. It is told which file that is
+/// about, unless it is about the pair.
+pub(crate) fn view_with(
+    game: Option<&dyn AnyGame>,
+    files: &[(&str, &Replay)],
+    options: ViewOptions,
+    complete: impl FnOnce(&mut Report, Option<usize>),
 ) -> Result<Page> {
     let replays: Vec<&Replay> = files.iter().map(|(_, replay)| *replay).collect();
     let ([lead] | [lead, _]) = replays[..] else {
@@ -85,28 +99,33 @@ pub fn view(
     let asked = options.range(first, last)?;
 
     let mut findings = findings::gather(game, &replays)?;
+    let reports = findings.iter().map(|finding| &finding.report);
     let mut ticks: Vec<u32> =
-        findings.iter().flat_map(|it| [it.tick, it.differences_tick]).flatten().collect();
+        reports.flat_map(|it| [it.tick, it.differences_tick]).flatten().collect();
     ticks.sort_unstable();
     ticks.dedup();
 
-    let reels = files.iter().map(|(name, replay)| Reel::new(name, replay, game));
+    let reels = files.iter().map(|(name, replay)| Reel::new(name, replay, game, files.len()));
     let mut reels = reels.collect::<Result<Vec<_>>>()?;
-    let diffs = sampling::film(&mut reels, &spans, &Wanted { asked, findings: ticks })?;
+    let survey = sampling::film(&mut reels, &spans, &Wanted { asked, findings: ticks })?;
     let sides = reels.into_iter().map(Reel::finish).collect::<Result<Vec<_>>>()?;
     for (side, kept) in sides.iter().enumerate() {
-        let is_explained = findings.iter().any(|it| it.side == Some(side) && !it.clean);
-        if let (Some(game), Some(&[tick, _]), false) = (game, kept.gaps.first(), is_explained)
+        let is_explained = findings.iter().any(|it| it.side == Some(side) && !it.is_clean());
+        if let (Some(game), Some(&[tick, _]), false) = (game, kept.gaps.0.first(), is_explained)
             && let Some(found) = findings::second_play(game, replays[side], side, tick)?
         {
             findings.retain(|it| it.side != Some(side));
-            findings.insert(findings.partition_point(|it| !it.clean), found);
+            findings.insert(findings.partition_point(|it| !it.is_clean()), found);
         }
     }
-    let opens_at = findings.iter().find_map(|finding| finding.tick).or(options.from);
+    if let Some(Finding { report, side }) = findings.first_mut() {
+        complete(report, *side);
+    }
+    let opens_at = findings.iter().find_map(|finding| finding.report.tick).or(options.from);
     let opens_at = opens_at.unwrap_or(first).clamp(first, last);
 
-    let data = Data { first, last, opens_at, findings: &findings, sides: &sides, diffs };
+    let shown = findings.iter().map(Finding::shown).collect();
+    let data = Data { first, last, opens_at, findings: shown, sides: &sides, survey };
     Ok(Page {
         html: html::assemble(&serde_json::to_string(&data).expect("the data is valid JSON")),
         tick: opens_at,

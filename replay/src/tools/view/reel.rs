@@ -4,20 +4,24 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::findings::excerpt;
+use super::ending::{LastWord, MatchResult, rollback_steps};
 use super::frames::Frames;
-use super::track::{Runs, Track, put};
+use super::states::States;
+use super::story::{StoredTopic, Story};
+use super::track::{Deflated, Runs, Stretches, Track, put};
 use crate::encoding::Shape;
 use crate::encoding::{Packed, StateHash};
 use crate::error::Error;
 use crate::error::Result;
-use crate::file::{Ending, Header, Replay, Ticks};
+use crate::file::{Ending, Header, Replay, Rollbacks, Ticks, command_values};
 use crate::game::canvas::{Canvas, Kind};
 use crate::simulation::AnyGame;
 use crate::simulation::Match;
 use crate::tools::recorded_ticks::RecordedTicks;
 
-/// How many of one tick's commands the page lists; it counts the rest.
+/// Once the commands have taken this many deflated bytes, a tick that is not among those all kept
+/// lists only so many, and counts the rest.
+const COMMAND_BUDGET: usize = 500_000;
 const MAX_COMMANDS: usize = 100;
 
 pub(super) struct Reel<'a> {
@@ -29,9 +33,15 @@ pub(super) struct Reel<'a> {
     tick: u32,
     hash: StateHash,
     canvas: Canvas,
-    pub(super) draws: bool,
+    draws: bool,
+    narrates: bool,
+    last_word: Option<LastWord>,
+    shapes: Vec<Shape>,
+    last_shape: Option<(Arc<Shape>, usize)>,
+    story: Story,
     pub(super) frames: Frames,
-    pub(super) kept: Kept<'a>,
+    pub(super) states: States,
+    kept: Kept<'a>,
 }
 
 /// One replay's part of the page's data.
@@ -40,47 +50,53 @@ pub(super) struct Kept<'a> {
     name: &'a str,
     header: &'a Header,
     last_tick: u32,
-    /// The first and last tick of each stretch that this build could not play.
-    pub(super) gaps: Vec<[u32; 2]>,
-    /// Why the first of them began, and why there is no picture, if that is so.
+    result: MatchResult,
+    /// The ticks that this build could not play.
+    pub(super) gaps: Stretches,
+    /// Why the first of them began, and why the pictures or the log stop, if that is so.
     gap_cause: Option<String>,
     drawing_fault: Option<String>,
+    narration_fault: Option<String>,
     deaths: Runs,
-    /// An entry of `setup` or `states` is the index of one of these, and then postcard bytes.
-    shapes: Vec<Shape>,
-    #[serde(skip)]
-    last_shape: Option<(Arc<Shape>, usize)>,
-    setup: Track,
+    rollbacks: Rollbacks,
+    /// `Tables` in `page/match.js`.
+    tables: Deflated,
+    /// Like an entry of `states`: the index of a shape in the tables, and then postcard bytes.
+    setup: Deflated,
+    log: Vec<StoredTopic>,
+    commands: Track,
     pub(super) states: Track,
-    pub(super) commands: Track,
     pub(super) frames: Track,
 }
 
 impl<'a> Reel<'a> {
+    /// One of `count` that share a page.
     pub(super) fn new(
         name: &'a str,
         replay: &'a Replay,
         game: Option<&'a dyn AnyGame>,
+        count: usize,
     ) -> Result<Self> {
-        let mut kept = Kept {
+        let kept = Kept {
             name,
             header: replay.header(),
             last_tick: replay.last_tick(),
-            gaps: Vec::new(),
+            result: MatchResult::default(),
+            gaps: Stretches::default(),
             gap_cause: game.is_none().then(|| "this program does not have the game".to_owned()),
             drawing_fault: None,
+            narration_fault: None,
             deaths: Runs::default(),
-            shapes: Vec::new(),
-            last_shape: None,
-            setup: Track::default(),
-            states: Track::default(),
+            rollbacks: replay.rollbacks(),
+            tables: Deflated::default(),
+            setup: Deflated::default(),
+            log: Vec::new(),
             commands: Track::default(),
+            states: Track::default(),
             frames: Track::default(),
         };
         // The page trusts what it decodes, so whatever comes from the file is read here first.
         replay.setup().value()?;
-        let setup = kept.entry(replay.setup());
-        kept.setup.push(0, setup, false);
         Ok(Self {
             replay,
             game,
@@ -90,32 +106,43 @@ impl<'a> Reel<'a> {
             hash: replay.header().start_hash,
             canvas: Canvas::default(),
             draws: game.is_some_and(|game| game.draws()),
+            narrates: true,
+            last_word: None,
+            shapes: Vec::new(),
+            last_shape: None,
+            story: Story::new(count),
             frames: Frames::default(),
+            states: States::default(),
             kept,
         })
     }
 
-    /// Moves on to `tick`, which follows the last one given. Frames are `stride` ticks apart.
-    pub(super) fn advance(&mut self, tick: u32, stride: u32) -> Result<()> {
+    /// Moves on to `tick`, which follows the last one given. Frames are `stride` ticks apart, unless
+    /// it is one of the `dense` ticks that are all kept.
+    pub(super) fn advance(&mut self, tick: u32, dense: bool, stride: u32) -> Result<()> {
         self.tick = tick;
         let start = self.replay.start_tick();
-        if !(start..=self.replay.last_tick()).contains(&tick) {
+        if !self.is_recorded() {
             self.playback = None;
             return Ok(());
         }
-        if tick > start {
-            let recorded = self.upcoming.next().expect("the tick is in range")?;
-            self.hash = recorded.hash;
-            self.kept.add_commands(tick, recorded.commands.as_ref(), recorded.refusals)?;
-        }
-        if let Some(mut playback) = self.playback.take() {
-            self.playback = self.kept.note_failure(playback.step()).map(|_| playback);
+        self.story.begin(dense);
+        if let Some(playback) = &mut self.playback {
+            if self.kept.note_failure(playback.step()).is_none() {
+                self.playback = None;
+            }
             if self.sketch(|playback, canvas| playback.draw_events(canvas)) {
                 if self.canvas.items.iter().any(|item| item.kind == Kind::Death) {
                     self.kept.deaths.push(tick);
                 }
-                self.frames.add_effects(tick, &self.canvas, stride);
+                self.frames.add_effects(tick, &self.canvas, if dense { 1 } else { stride });
             }
+            self.narrate();
+        }
+        if tick > start {
+            let recorded = self.upcoming.next().expect("the tick is in range")?;
+            self.hash = recorded.hash;
+            self.keep_story(tick, recorded.commands.as_ref(), recorded.refusals, dense)?;
         }
         // A stored state puts a game that has left the recording back on it.
         if let (None, Some(game), true) =
@@ -123,13 +150,29 @@ impl<'a> Reel<'a> {
         {
             self.playback = self.kept.note_failure(RecordedTicks::from(game, self.replay, tick));
         }
-        if self.playback.is_none() {
-            match self.kept.gaps.last_mut() {
-                Some([_, last]) if *last + 1 == tick => *last = tick,
-                _ => self.kept.gaps.push([tick, tick]),
+        match &mut self.playback {
+            None => self.kept.gaps.push(tick),
+            Some(playback) if tick == self.replay.last_tick() => {
+                let ask = |live: &mut dyn Match| {
+                    Ok(LastWord { is_over: live.is_over(), outcome: live.outcome()? })
+                };
+                // `verify` has reported an outcome that panics.
+                self.last_word = playback.run.with(ask).ok();
             }
+            Some(_) => {}
         }
         Ok(())
+    }
+
+    /// Whether both files have a hash of the present tick, and those show that the states differ.
+    pub(super) fn is_known_to_differ(&self, other: &Self) -> bool {
+        let is_comparable = self.replay.hash_scheme() == other.replay.hash_scheme();
+        is_comparable && self.is_recorded() && other.is_recorded() && self.hash != other.hash
+    }
+
+    pub(super) fn deflated_bytes(&self) -> usize {
+        let tracks = [&self.frames.track, &self.states.track, &self.kept.commands];
+        tracks.iter().map(|track| track.cost.total).sum::<usize>() + self.story.deflated_bytes()
     }
 
     pub(super) fn has_frame(&self) -> bool {
@@ -146,7 +189,8 @@ impl<'a> Reel<'a> {
         }
     }
 
-    pub(super) fn keep_state(&mut self, sampled: bool) -> Result<Option<Packed>> {
+    /// Returns the size of the state, or 0 if there is none to keep.
+    pub(super) fn keep_state(&mut self, sampled: bool) -> Result<usize> {
         let scheme = self.replay.hash_scheme();
         let look = |live: &mut dyn Match| Ok((live.hash(scheme)?, live.state()?));
         let played = self.playback.as_mut().map(|it| it.run.with(look));
@@ -160,23 +204,40 @@ impl<'a> Reel<'a> {
                 stored
             }
         };
-        if let Some(state) = &state {
-            let entry = self.kept.entry(state);
-            self.kept.states.push(self.tick, entry, sampled);
-        }
-        Ok(state)
+        let Some(state) = state else { return Ok(0) };
+        let entry = self.entry(&state);
+        self.states.push(self.tick, entry, sampled);
+        Ok(state.bytes().len())
     }
 
     pub(super) fn finish(mut self) -> Result<Kept<'a>> {
-        let kept = &mut self.kept;
-        if let Ending::Unfinished { tick, commands, .. } = self.replay.ending() {
-            kept.add_commands(*tick, commands.as_ref(), None)?;
+        let replay = self.replay;
+        if let Ending::Unfinished { tick, commands, .. } = replay.ending() {
+            self.story.begin(true);
+            self.keep_story(*tick, commands.as_ref(), None, true)?;
         }
-        kept.frames = self.frames.track;
-        for track in [&mut kept.setup, &mut kept.states, &mut kept.commands, &mut kept.frames] {
+        let setup = Deflated::new(&self.entry(replay.setup()));
+        let mut kept = Kept {
+            result: MatchResult::new(replay, self.last_word.as_ref()),
+            tables: Deflated::of_json(&(
+                &self.shapes,
+                &self.frames.labels,
+                rollback_steps(replay)?,
+            )),
+            setup,
+            log: self.story.finish(),
+            states: self.states.track,
+            frames: self.frames.track,
+            ..self.kept
+        };
+        for track in [&mut kept.states, &mut kept.commands, &mut kept.frames] {
             track.close();
         }
-        Ok(self.kept)
+        Ok(kept)
+    }
+
+    fn is_recorded(&self) -> bool {
+        (self.replay.start_tick()..=self.replay.last_tick()).contains(&self.tick)
     }
 
     fn stored(&self) -> bool {
@@ -195,6 +256,52 @@ impl<'a> Reel<'a> {
         }
         self.draws
     }
+
+    /// One failure ends all narration.
+    fn narrate(&mut self) {
+        let Some(playback) = self.playback.as_mut().filter(|_| self.narrates) else { return };
+        let cause = match playback.run.with(|live| live.narrate(&mut self.story.log)) {
+            Ok(()) => return,
+            Err(Error::Panicked { panic, .. }) => format!("the game's narration panics: {panic}"),
+            Err(error) => error.to_string(),
+        };
+        let fault = format!("The log has no events from tick {} on, since {cause}.", self.tick);
+        (self.kept.narration_fault, self.narrates) = (Some(fault), false);
+        self.story.log.lines.clear();
+    }
+
+    fn keep_story(
+        &mut self,
+        tick: u32,
+        commands: Option<&Packed>,
+        refused: Option<u32>,
+        dense: bool,
+    ) -> Result<()> {
+        let commands: Vec<_> = command_values(commands)?.iter().map(ToString::to_string).collect();
+        self.story.keep(tick, &commands, dense);
+        if !commands.is_empty() {
+            let lists_all = dense || self.kept.commands.cost.total < COMMAND_BUDGET;
+            let more = if lists_all { 0 } else { commands.len().saturating_sub(MAX_COMMANDS) };
+            let listed = &commands[..commands.len() - more];
+            self.kept.commands.push_json(tick, &(listed, more, refused.unwrap_or(0)));
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, value: &Packed) -> Vec<u8> {
+        let index = match &self.last_shape {
+            Some((shape, index)) if Arc::ptr_eq(shape, &value.shape) => *index,
+            _ => self.shapes.iter().position(|known| *known == *value.shape).unwrap_or_else(|| {
+                self.shapes.push(Shape::clone(&value.shape));
+                self.shapes.len() - 1
+            }),
+        };
+        self.last_shape = Some((value.shape.clone(), index));
+        let mut entry = Vec::with_capacity(value.bytes().len() + 2);
+        put(&mut entry, index);
+        entry.extend(value.bytes());
+        entry
+    }
 }
 
 impl Kept<'_> {
@@ -207,34 +314,5 @@ impl Kept<'_> {
         };
         self.gap_cause.get_or_insert(cause);
         None
-    }
-
-    fn entry(&mut self, value: &Packed) -> Vec<u8> {
-        let index = match &self.last_shape {
-            Some((shape, index)) if Arc::ptr_eq(shape, &value.shape) => *index,
-            _ => self.shapes.iter().position(|known| *known == *value.shape).unwrap_or_else(|| {
-                self.shapes.push(Shape::clone(&value.shape));
-                self.shapes.len() - 1
-            }),
-        };
-        self.last_shape = Some((value.shape.clone(), index));
-        let mut entry = Vec::new();
-        put(&mut entry, index);
-        entry.extend(value.bytes());
-        entry
-    }
-
-    fn add_commands(
-        &mut self,
-        tick: u32,
-        list: Option<&Packed>,
-        refused: Option<u32>,
-    ) -> Result<()> {
-        let Some(list) = list else { return Ok(()) };
-        let commands = list.value()?.into_items();
-        let listed: Vec<String> = commands.iter().take(MAX_COMMANDS).map(excerpt).collect();
-        let more = commands.len() - listed.len();
-        self.commands.push_json(tick, &(listed, more, refused.unwrap_or(0)), false);
-        Ok(())
     }
 }

@@ -2,16 +2,16 @@
 
 use std::ops::RangeInclusive;
 
-use super::findings::Differences;
+use serde::Serialize;
+
 use super::reel::Reel;
-use super::track::{Cost, Track};
-use crate::diff::Diff;
+use super::track::{Cost, Stretches};
 use crate::error::{Error, Result};
 
-/// Deflated bytes for sampled pictures and states. With the ticks around findings, and a third
-/// more for base64, a page stays under 25 MB.
-const FRAME_BUDGET: usize = 8_000_000;
-const STATE_BUDGET: usize = 5_000_000;
+/// Deflated bytes for sampled pictures and states. With the log, the ticks around findings, and a
+/// third more for base64, a page stays under 25 MB.
+const FRAME_BUDGET: usize = 7_000_000;
+const STATE_BUDGET: usize = 4_500_000;
 /// Bytes of state, before deflating, for the ticks around findings.
 const FINDING_BUDGET: usize = 5_000_000;
 /// How many ticks are kept on each side of a finding, if that budget allows.
@@ -56,14 +56,23 @@ impl Sampler {
     }
 }
 
-/// Fills the reels, and returns how their states differ at each tick where both were kept.
+/// What is known of the ticks apart from any one replay.
+#[derive(Default, Serialize)]
+pub(super) struct Survey {
+    /// Those that were kept whatever it cost.
+    dense: Stretches,
+    /// Those for which two files have different hashes.
+    unequal: Stretches,
+}
+
+/// Fills the reels.
 pub(super) fn film(
     reels: &mut [Reel<'_>],
     spans: &[RangeInclusive<u32>],
     wanted: &Wanted,
-) -> Result<Track> {
+) -> Result<Survey> {
     let (mut frames, mut states) = (Sampler::new(FRAME_BUDGET), Sampler::new(STATE_BUDGET));
-    let (mut diffs, mut reach) = (Track::default(), *REACH.end() as u32);
+    let (mut survey, mut reach) = (Survey::default(), *REACH.end() as u32);
     let last = spans.iter().map(|span| *span.end()).max().unwrap_or(0);
     let mut next = spans.iter().map(|span| *span.start()).min();
     while let Some(tick) = next {
@@ -71,7 +80,15 @@ pub(super) fn film(
             || wanted.findings.iter().any(|finding| finding.abs_diff(tick) <= reach);
         let forced = dense || spans.iter().any(|span| [span.start(), span.end()].contains(&&tick));
         for reel in &mut *reels {
-            reel.advance(tick, if dense { 1 } else { frames.stride })?;
+            reel.advance(tick, dense, frames.stride)?;
+        }
+        if dense {
+            survey.dense.push(tick);
+        }
+        if let [left, right] = &*reels
+            && left.is_known_to_differ(right)
+        {
+            survey.unequal.push(tick);
         }
 
         let framed = frames.takes(tick, forced, reels.iter().map(Reel::has_frame));
@@ -82,33 +99,23 @@ pub(super) fn film(
         // A state waits for a picture, so that the two can be seen together.
         let may_keep = framed || !reels.iter().any(Reel::has_frame);
         if may_keep && states.takes(tick, forced, reels.iter().map(Reel::has_state)) {
-            let kept = reels.iter_mut().map(|reel| reel.keep_state(!dense));
-            let kept = kept.collect::<Result<Vec<_>>>()?;
-            if let [Some(left), Some(right)] = &kept[..] {
-                let same = left.bytes() == right.bytes();
-                let diff = if same { Diff::default() } else { Diff::of_packed(left, right)? };
-                diffs.push_json(tick, &Differences::new(&diff.differences, diff.count), !dense);
-            }
-            let costs = reels.iter().map(|reel| reel.kept.states.cost);
-            states.adapt(costs.chain([diffs.cost]).sum(), last - tick);
-
-            let bytes: usize = kept.iter().flatten().map(|state| state.bytes().len()).sum();
+            let sizes = reels.iter_mut().map(|reel| reel.keep_state(!dense));
+            let bytes = sizes.sum::<Result<usize>>()?;
+            states.adapt(reels.iter().map(|reel| reel.states.track.cost).sum(), last - tick);
             let affordable = FINDING_BUDGET / (2 * bytes * wanted.findings.len()).max(1);
             reach = affordable.clamp(*REACH.start(), *REACH.end()) as u32;
         }
-        check_size(reels, &diffs)?;
+        check_size(reels)?;
 
         // Two files may start far apart, and the ticks between them are nobody's.
         let ahead = spans.iter().filter(|span| tick < *span.end());
         next = ahead.map(|span| (tick + 1).max(*span.start())).min();
     }
-    diffs.close();
-    Ok(diffs)
+    Ok(survey)
 }
 
-fn check_size(reels: &[Reel<'_>], diffs: &Track) -> Result<()> {
-    let tracks = reels.iter().flat_map(|it| [&it.frames.track, &it.kept.states, &it.kept.commands]);
-    if tracks.chain([diffs]).map(|track| track.cost.total).sum::<usize>() > MAX_BYTES {
+fn check_size(reels: &[Reel<'_>]) -> Result<()> {
+    if reels.iter().map(Reel::deflated_bytes).sum::<usize>() > MAX_BYTES {
         let limit = "256 MiB; keep fewer ticks with --from and --to";
         return Err(Error::PastLimit { what: "the page", limit });
     }

@@ -35,6 +35,42 @@ impl Runs {
     }
 }
 
+/// The first and last tick of each stretch of rising ticks.
+#[derive(Default, Serialize)]
+pub(super) struct Stretches(pub(super) Vec<[u32; 2]>);
+
+impl Stretches {
+    pub(super) fn push(&mut self, tick: u32) {
+        match self.0.last_mut() {
+            Some([_, last]) if *last + 1 == tick => *last = tick,
+            _ => self.0.push([tick, tick]),
+        }
+    }
+}
+
+/// Bytes as zlib in base64.
+#[derive(Default, Serialize)]
+pub(super) struct Deflated(String);
+
+impl Deflated {
+    pub(super) fn new(plain: &[u8]) -> Self {
+        Self(STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(plain, LEVEL)))
+    }
+
+    pub(super) fn of_json(value: &impl Serialize) -> Self {
+        Self::new(&serde_json::to_vec(value).expect("the data is valid JSON"))
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// Before base64.
+    pub(super) fn size(&self) -> usize {
+        self.0.len() / 4 * 3
+    }
+}
+
 /// What a track has taken so far, in deflated bytes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cost {
@@ -58,8 +94,8 @@ impl std::iter::Sum for Cost {
 #[derive(Default, Serialize)]
 pub(super) struct Track {
     pub(super) ticks: Runs,
-    /// How many entries each has, and its base64.
-    chunks: Vec<(usize, String)>,
+    /// How many entries each has, and their bytes.
+    chunks: Vec<(usize, Deflated)>,
     #[serde(skip)]
     pub(super) cost: Cost,
     /// Each entry of the chunk to come, and whether sampling chose it.
@@ -80,8 +116,8 @@ impl Track {
         full
     }
 
-    pub(super) fn push_json(&mut self, tick: u32, value: &impl Serialize, sampled: bool) {
-        self.push(tick, serde_json::to_vec(value).expect("texts are valid JSON"), sampled);
+    pub(super) fn push_json(&mut self, tick: u32, value: &impl Serialize) {
+        self.push(tick, serde_json::to_vec(value).expect("texts are valid JSON"), false);
     }
 
     /// Ends the chunk: the number of pieces, the entries' lengths, and then the pieces.
@@ -96,14 +132,14 @@ impl Track {
                 plain.extend(&bytes[cut(piece)..cut(piece + 1)]);
             }
         }
-        let deflated = miniz_oxide::deflate::compress_to_vec_zlib(&plain, LEVEL);
-        let entry = deflated.len().div_ceil(self.open.len()) + INDEX_BYTES;
+        let deflated = Deflated::new(&plain);
+        let entry = deflated.size().div_ceil(self.open.len()) + INDEX_BYTES;
         self.cost = Cost {
             total: self.cost.total + entry * self.open.len(),
             sampled: self.cost.sampled + entry * self.open.iter().filter(|it| it.1).count(),
             entry,
         };
-        self.chunks.push((self.open.len(), STANDARD.encode(deflated)));
+        self.chunks.push((self.open.len(), deflated));
         self.open.clear();
     }
 }

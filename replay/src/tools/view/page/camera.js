@@ -1,8 +1,12 @@
 // Which part of the field is on screen. Two fields share one, so they pan and zoom together.
 /** @import { Shape } from './frames.js' */
 
+/** @typedef {{x: number, y: number, scale: number}} Framing */
+
 /** Of the view, left free around what is fitted. */
 const FIT_MARGIN = 0.12;
+/** In pixels: nearer to the edge than this, a unit is as good as out of sight. */
+const EDGE_PIXELS = 12;
 /** In pixels for a unit of the game's, which may be a micrometre or a tile. */
 const [MIN_SCALE, MAX_SCALE] = [1e-8, 1e3];
 
@@ -45,13 +49,24 @@ export class Camera {
   }
 
   /**
-   * Shows all of these shapes, and room around each of `elbowRoom` times its size.
-   * @param {Shape[]} shapes
+   * Whether a shape would be well within this view.
+   * @param {Framing} view
+   * @param {Shape} shape
    */
-  fit(shapes, elbowRoom = 1) {
+  shows({ x, y, scale }, shape) {
+    const edge = EDGE_PIXELS + Math.min(shape.dx, shape.dy) * scale;
+    return Math.abs(shape.x - x) * scale < this.width / 2 - edge && Math.abs(shape.y - y) * scale < this.height / 2 - edge;
+  }
+
+  /**
+   * The view of all of these shapes, with room around each of `elbowRoom` times its size.
+   * @param {Shape[]} shapes
+   * @returns {Framing | undefined}
+   */
+  framing(shapes, elbowRoom = 1) {
     let [left, right, bottom, top] = [Infinity, -Infinity, Infinity, -Infinity];
     for (const { kind, x, y, dx, dy, facing } of shapes) {
-      if (kind === 'team' || kind === 'caption') continue;
+      if (kind === 'team' || kind === 'key' || kind === 'caption') continue;
       const spans = kind === 'field' || kind === 'line' || kind === 'arrow';
       const half = facing < 0 ? [dx, dy] : [Math.max(dx, dy), Math.max(dx, dy)];
       const xs = spans ? [x, x + dx] : [x - half[0] * elbowRoom, x + half[0] * elbowRoom];
@@ -59,9 +74,8 @@ export class Camera {
       [left, right] = [Math.min(left, ...xs), Math.max(right, ...xs)];
       [bottom, top] = [Math.min(bottom, ...ys), Math.max(top, ...ys)];
     }
-    if (left > right) return;
-    [this.x, this.y] = [(left + right) / 2, (bottom + top) / 2];
-    this.scale = Math.min(this.width / (right - left || 1), this.height / (top - bottom || 1));
-    this.zoom(1 - FIT_MARGIN);
+    if (left > right) return undefined;
+    const scale = Math.min(this.width / (right - left || 1), this.height / (top - bottom || 1)) * (1 - FIT_MARGIN);
+    return { x: (left + right) / 2, y: (bottom + top) / 2, scale: Math.min(MAX_SCALE, Math.max(MIN_SCALE, scale)) };
   }
 }

@@ -23,11 +23,29 @@ export function byId(id) {
 /**
  * @param {string} text
  * @param {() => void} action
+ * @param {string} key Names it from one tick to the next, so that it keeps the focus.
  */
-export function linkButton(text, action) {
+export function linkButton(text, action, key = text) {
   const button = make('button', 'link', text);
+  button.dataset.key = key;
   button.addEventListener('click', action);
   return button;
+}
+
+/**
+ * Gives an element new contents, unless they are the same: that would lose a selection. The focus
+ * goes to the new element with the same key, or else stays near.
+ * @param {string} id
+ * @param {HTMLElement[]} elements
+ */
+export function fill(id, elements) {
+  const section = byId(id);
+  if (elements.length === section.children.length && elements.every((it, at) => it.isEqualNode(section.children[at]))) return;
+  const focused = /** @type {HTMLElement | null} */ (section.querySelector(':focus'));
+  const twins = () => /** @type {HTMLElement[]} */ ([...section.querySelectorAll('[data-key]')]).filter((it) => it.dataset.key === focused?.dataset.key);
+  const nth = focused ? twins().indexOf(focused) : -1;
+  section.replaceChildren(...elements);
+  if (focused) (twins()[nth] ?? twins()[0] ?? section).focus({ preventScroll: true });
 }
 
 /**

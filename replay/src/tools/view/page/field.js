@@ -1,6 +1,9 @@
 // One replay's picture, with what is written over it and what the pointer does to it.
-import { freshContext, make, setText } from './dom.js';
-import { Painter, paintSwatch, place } from './painter.js';
+import { BADGE_HALF_HEIGHT, layBadges } from './badges.js';
+import { freshContext, linkButton, make, setText } from './dom.js';
+import { Painter } from './painter.js';
+import { paintSwatch, place } from './pens.js';
+/** @import { Badge } from './badges.js' */
 /** @import { Camera } from './camera.js' */
 /** @import { Scene, Shape } from './frames.js' */
 /** @import { Side } from './match.js' */
@@ -18,7 +21,14 @@ export class Field {
   #notice = make('div', 'overlay notice');
   #captions = make('div', 'overlay captions');
   #tip = make('div', 'overlay tip');
-  element = make('div', 'field', this.canvas, this.#legend, this.#notice, this.#captions, this.#tip);
+  #ending = make('div', 'overlay ending');
+  #key = make('div', 'overlay glyphs');
+  element = make('div', 'field', this.canvas, make('div', 'top', this.#legend, this.#notice, this.#ending), make('div', 'bottom', this.#captions, this.#key), this.#tip);
+  /** @type {Map<string, Badge>} */
+  #badges = new Map();
+  /** @type {[number, number] | undefined} Where the pointer rests. */
+  #hover;
+  #allCaptions = false;
   /** What the legend and the captions were last made from. */
   #written = '';
   /** @type {Map<number, [number, number]>} */
@@ -28,7 +38,7 @@ export class Field {
   /**
    * @param {Side} side
    * @param {Camera} camera
-   * @param {{redraw: () => void, pick: (row: string) => void}} page
+   * @param {{steer: (move: 'pan' | 'zoom') => void, pick: (row: string) => void}} page
    */
   constructor(side, camera, page) {
     this.side = side;
@@ -41,21 +51,21 @@ export class Field {
       this.#dragged = 0;
     });
     canvas.addEventListener('pointermove', (event) => {
-      if (!this.#pointers.has(event.pointerId)) return this.#point(event);
+      if (!this.#pointers.has(event.pointerId)) return this.#point([event.offsetX, event.offsetY]);
       this.#drag(event);
-      page.redraw();
+      if (this.#dragged >= CLICK_SLACK) page.steer('pan');
     });
     canvas.addEventListener('pointerup', (event) => {
       const clicked = this.#pointers.delete(event.pointerId) && this.#dragged < CLICK_SLACK;
-      if (clicked) page.pick(this.#shapeAt(event)?.row ?? '');
+      if (clicked) page.pick(this.#shapeAt([event.offsetX, event.offsetY])?.row ?? '');
     });
     canvas.addEventListener('pointercancel', (event) => this.#pointers.delete(event.pointerId));
-    canvas.addEventListener('pointerleave', () => setText(this.#tip, ''));
+    canvas.addEventListener('pointerleave', () => this.#point(undefined));
     canvas.addEventListener('wheel', (event) => {
       event.preventDefault();
       const pixels = event.deltaY * (event.deltaMode ? 30 : 1);
       camera.zoom(Math.exp(-pixels / 500), event.offsetX, event.offsetY);
-      page.redraw();
+      page.steer('zoom');
     }, { passive: false });
   }
 
@@ -66,12 +76,15 @@ export class Field {
   show(tick, emphasis) {
     const { scene, side } = this;
     const context = freshContext(this.canvas, this.camera.width, this.camera.height);
-    if (scene) new Painter(context, this.camera).paint(scene, emphasis);
+    this.#badges = scene ? layBadges(scene, this.camera) : new Map();
+    if (scene) new Painter(context, this.camera, this.#badges).paint(scene, emphasis);
+    this.#point(this.#hover);
+    setText(this.#ending, tick >= side.stored.last_tick ? `Result: ${side.stored.result.words}` : '');
 
     const absence = (scene?.tick !== tick && side.stored.drawing_fault) || side.absence(tick);
     setText(this.#notice, absence && scene ? `${absence} The picture is of tick ${scene.tick}.` : absence);
     this.canvas.style.opacity = absence ? '0.55' : '';
-    const ringed = [...emphasis.wrong].filter((row) => scene?.rows.has(row)).slice(0, 20);
+    const ringed = [...((emphasis.rings && scene?.rows.keys()) || [])].filter((row) => emphasis.wrong.has(row)).slice(0, 20);
     const words = scene ? `${side.name} at tick ${scene.tick}` : `No picture of ${side.name}`;
     this.canvas.setAttribute('aria-label', ringed.length ? `${words}; ringed: ${ringed.join(', ')}` : words);
     this.#write();
@@ -82,7 +95,8 @@ export class Field {
     const teams = shapes.filter((shape) => shape.kind === 'team');
     const captions = [...shapes, ...(this.scene?.effects ?? []).map(([shape]) => shape)]
       .filter((shape) => shape.kind === 'caption').map((shape) => shape.label);
-    const written = JSON.stringify([teams, captions]);
+    const keys = shapes.filter((shape) => shape.kind === 'key');
+    const written = JSON.stringify([teams, captions, keys, this.#allCaptions]);
     if (written === this.#written) return;
     this.#written = written;
     this.#legend.replaceChildren(make('b', '', this.side.name), ...teams.map((team) => {
@@ -90,9 +104,11 @@ export class Field {
       paintSwatch(freshContext(swatch, 14, 14), team.paint);
       return make('span', '', swatch, team.label);
     }));
-    const unshown = captions.splice(MAX_CAPTIONS).length;
-    if (unshown) captions.push(`and ${unshown} more`);
-    this.#captions.replaceChildren(...captions.map((caption) => make('div', '', caption)));
+    this.#key.replaceChildren(...keys.map(({ glyph, label }) => make('span', '', make('b', '', glyph), ` ${label}`)));
+    const unshown = this.#allCaptions ? 0 : captions.splice(MAX_CAPTIONS).length;
+    const more = unshown ? [linkButton(`and ${unshown} more`, () => (this.#allCaptions = true))] : [];
+    this.#captions.classList.toggle('all', this.#allCaptions);
+    this.#captions.replaceChildren(...captions.map((caption) => make('div', '', caption)), ...more);
   }
 
   /**
@@ -104,27 +120,32 @@ export class Field {
     const other = [...this.#pointers].find(([id]) => id !== pointerId)?.[1];
     this.#pointers.set(pointerId, [offsetX, offsetY]);
     this.#dragged += Math.hypot(offsetX - x, offsetY - y);
-    setText(this.#tip, '');
+    this.#point(undefined);
     if (!other) return this.camera.pan(offsetX - x, offsetY - y);
     const spread = Math.hypot(offsetX - other[0], offsetY - other[1]) / Math.hypot(x - other[0], y - other[1]);
     if (Number.isFinite(spread) && spread > 0) this.camera.zoom(spread, other[0], other[1]);
   }
 
-  /** @param {PointerEvent} event */
-  #point(event) {
-    const shape = this.#shapeAt(event);
+  /** @param {[number, number] | undefined} spot */
+  #point(spot) {
+    this.#hover = spot;
+    const shape = spot && this.#shapeAt(spot);
     const parts = shape ? [shape.label, shape.row, shape.health < 0 ? '' : `${shape.health}%`] : [];
     setText(this.#tip, parts.filter(Boolean).join(' · '));
-    const left = Math.min(event.offsetX + 14, this.camera.width - this.#tip.offsetWidth - 8);
-    this.#tip.style.transform = `translate(${Math.max(0, left)}px, ${event.offsetY + 16}px)`;
     this.canvas.style.cursor = shape ? 'pointer' : '';
+    if (!shape) return;
+    const left = Math.min(spot[0] + 14, this.camera.width - this.#tip.offsetWidth - 8);
+    this.#tip.style.transform = `translate(${Math.max(0, left)}px, ${spot[1] + 16}px)`;
   }
 
   /**
-   * The row under the pointer. The living come before the faint, and then the nearest.
-   * @param {PointerEvent} event
+   * The row under the pointer. A badge comes first, the living before the faint, and then the nearest.
+   * @param {[number, number]} spot
    */
-  #shapeAt({ offsetX, offsetY }) {
+  #shapeAt([offsetX, offsetY]) {
+    for (const [row, { x, y, half }] of this.#badges) {
+      if (Math.abs(offsetX - x) <= half && Math.abs(offsetY - y) <= BADGE_HALF_HEIGHT) return this.scene?.rows.get(row);
+    }
     /** @type {Shape | undefined} */
     let found;
     let best = Infinity;

@@ -3,7 +3,7 @@ import { Reader } from './track.js';
 /** @import { Track } from './track.js' */
 
 const KINDS = /** @type {const} */ ([
-  'field', 'team', 'circle', 'rect', 'line', 'arrow', 'text', 'caption', 'death',
+  'field', 'team', 'circle', 'rect', 'line', 'arrow', 'text', 'caption', 'death', 'blow', 'fatal', 'key',
 ]);
 const COLUMNS = 17;
 /** How many frames back an event that still lasts is looked for. */
@@ -57,13 +57,19 @@ export function readFrames(entries) {
  */
 function readColumns(reader, bases) {
   const count = reader.varint();
+  let next = 0;
+  const changed = Array.from({ length: reader.varint() }, () => (next += reader.varint() + 1) - 1);
+  const stored = reader.varint();
   return Array.from({ length: COLUMNS }, (_, column) => {
+    const isStored = (stored >> column) & 1;
+    if (!isStored && bases?.[column]?.length === count) return bases[column];
     const numbers = new Int32Array(count);
     if (bases?.length) numbers.set(bases[column].subarray(0, count));
-    for (let index = 0; index < count; index++) {
+    for (const index of isStored ? changed : []) {
       const zigzag = reader.varint();
-      numbers[index] += ((zigzag >>> 1) ^ -(zigzag & 1)) + (bases || !index ? 0 : numbers[index - 1]);
+      numbers[index] += (zigzag >>> 1) ^ -(zigzag & 1);
     }
+    for (let index = 1; !bases && index < count; index++) numbers[index] += numbers[index - 1];
     return numbers;
   });
 }

@@ -1,12 +1,16 @@
-// The present moment, the controls that move it, and the loop that shows it.
+// The present moment, the actions that move it, and the loop that shows it.
+import { Address, readAddress } from './address.js';
 import { Camera } from './camera.js';
+import { bind } from './controls.js';
 import { byId, setText, showFailure } from './dom.js';
 import { Field } from './field.js';
+import { Follower, rankOf } from './follow.js';
 import { Match } from './match.js';
 import { Panel, rowOf } from './panel.js';
+import { Plot } from './plot.js';
 import { Timeline, densityAt } from './timeline.js';
 import { loading } from './track.js';
-/** @import { Shape } from './frames.js' */
+/** @import { Binding } from './controls.js' */
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 32];
 /** While playing, text changes no more often than this, which is also as fast as it can be read. */
@@ -14,19 +18,18 @@ const PANEL_MS = 250;
 /** A longer wait between frames is a hidden tab, and no time passes in the match. */
 const LONGEST_FRAME_MS = 250;
 const [PAN_PIXELS, ZOOM_STEP] = [80, 1.4];
-/** How many times its own size a unit has around it when the view is fitted, or is on culprits. */
-const [FIT_ROOM, CLOSE_ROOM] = [2, 6];
-/** In pixels: fitting makes no unit larger than this. */
-const FITTED_RADIUS = 24;
 
 class Viewer {
   /** In ticks, and only a fraction while playing. */
   time = 0;
   playing = false;
   picked = '';
-  targets = true;
+  shown = { targets: true, rings: true };
   camera = new Camera();
+  follower = new Follower(this.camera);
+  address = new Address();
   speed = /** @type {HTMLSelectElement} */ (byId('speed'));
+  following = /** @type {HTMLSelectElement} */ (byId('follow'));
   tickBox = /** @type {HTMLInputElement} */ (byId('tick'));
   #requested = false;
   #lastFrameMs = 0;
@@ -34,6 +37,8 @@ class Viewer {
   #pressing = false;
   #aimed = false;
   #wholeField = false;
+  /** What the camera followed before a link sent it to a unit. */
+  #followedBefore = '';
 
   /** @param {Match} match */
   constructor(match) {
@@ -41,12 +46,13 @@ class Viewer {
     this.fields = match.sides.map((side) => new Field(side, this.camera, this));
     this.panel = new Panel(match, this);
     this.timeline = new Timeline(/** @type {HTMLCanvasElement} */ (byId('timeline')), match, this.seek);
+    this.chart = new Plot(match, this.timeline, this.redraw);
     byId('fields').append(...this.fields.map((field) => field.element));
     this.speed.append(...SPEEDS.map((speed) => new Option(`${speed}×`, String(speed), false, speed === 1)));
     this.#introduce();
     this.#listen();
-    this.time = this.#linkedTick() ?? match.opensAt;
-    this.redraw();
+    this.time = match.opensAt;
+    this.#obeyAddress();
   }
 
   get tick() {
@@ -67,19 +73,40 @@ class Viewer {
   };
 
   pick = (/** @type {string} */ row) => {
+    if (row) this.panel.introduce();
+    else if (this.#followedBefore) this.#follow(this.#followedBefore);
     this.picked = row;
     this.redraw();
   };
 
   reveal = (/** @type {string} */ path) => {
-    this.pick(rowOf(path, (row) => Boolean(this.#shapeOf(row))));
-    const shape = this.#shapeOf(this.picked);
-    if (shape) [this.camera.x, this.camera.y] = [shape.x, shape.y];
+    this.pick(rowOf(path, (row) => row === path && Boolean(this.match.labelOf(row)) || this.follower.shapesOf(row).length > 0));
+    this.#followedBefore ||= this.follower.mode;
+    this.follower.mode = 'unit';
   };
 
-  /** @param {string} row */
-  #shapeOf(row) {
-    return this.fields.map((field) => field.scene?.rows.get(row)).find(Boolean);
+  visit = (/** @type {number} */ tick, /** @type {string} */ row) => {
+    this.seek(tick);
+    this.reveal(row);
+    this.picked = row;
+  };
+
+  compare = (/** @type {number} */ tick) => {
+    this.seek(tick);
+    this.panel.panes.raise('diff');
+  };
+
+  plot = (/** @type {string} */ path) => this.chart.choose(path);
+
+  /** The reader has taken the camera. A zoom does not take it off a unit. */
+  steer = (/** @type {'pan' | 'zoom'} */ move) => {
+    if (move === 'pan' || this.follower.mode === 'fight') this.#follow('nothing');
+    this.redraw();
+  };
+
+  /** @param {string} mode */
+  #follow(mode) {
+    [this.follower.mode, this.#followedBefore] = [mode, ''];
   }
 
   /** @param {number} tick */
@@ -87,21 +114,27 @@ class Viewer {
     return Math.min(this.match.last, Math.max(this.match.first, tick));
   }
 
-  #linkedTick() {
-    const digits = /^#tick=(\d+)$/.exec(location.hash)?.[1];
-    return digits === undefined ? undefined : this.#within(Number(digits));
+  #obeyAddress() {
+    const { tick = this.tick, row } = readAddress();
+    this.seek(tick);
+    if (row) this.visit(tick, row);
+    else this.pick('');
   }
 
   #introduce() {
-    const { sides, findings, pictured } = this.match;
+    const { sides, findings, findingTicks, pictured, result } = this.match;
     document.title = `${sides.map((side) => side.name).join(' and ')} · reenact`;
     document.body.classList.toggle('pair', sides.length > 1);
     document.body.classList.toggle('unpictured', !pictured);
     setText(byId('game'), sides[0].stored.header.game);
+    Object.assign(byId('result'), { textContent: result, title: result });
+    byId('rings').hidden = sides.length < 2 && !findingTicks.length;
     const lead = findings.at(0);
-    setText(byId('summary'), lead?.summary ?? 'Not played, so nothing was checked.');
+    const summary = lead?.summary ?? 'Not played, so nothing was checked.';
+    Object.assign(byId('summary'), { textContent: summary, title: summary });
     if (!lead) return;
-    Object.assign(byId('verdict'), { hidden: false, className: lead.clean ? '' : 'bad', textContent: lead.verdict });
+    const badge = { hidden: false, disabled: !findingTicks.length, className: lead.clean ? '' : 'bad', textContent: lead.verdict };
+    Object.assign(byId('verdict'), badge);
   }
 
   #toggle() {
@@ -116,41 +149,38 @@ class Viewer {
     this.#lastFrameMs = performance.now();
   }
 
-  /** @param {boolean} whole Whether to show the whole field rather than the units. */
-  #fit(whole) {
-    const shapes = this.fields.flatMap((field) => field.scene?.shapes ?? []);
-    const units = shapes.filter((shape) => shape.row);
-    if (whole || !units.length) this.camera.fit(shapes);
-    else this.#closeIn(shapes, units, FIT_ROOM);
-    this.#wholeField = whole;
-  }
-
   /**
-   * Looks at some of the shapes, but from no farther off than shows them all.
-   * @param {Shape[]} shapes
-   * @param {Shape[]} some
-   * @param {number} room
+   * Units come first, and walls last.
+   * @param {1 | -1} way
    */
-  #closeIn(shapes, some, room) {
-    this.camera.fit(shapes);
-    const whole = { ...this.camera };
-    this.camera.fit(some, room);
-    const largest = some.reduce((most, shape) => Math.max(most, Math.min(shape.dx, shape.dy)), 0);
-    this.camera.scale = Math.min(this.camera.scale, FITTED_RADIUS / largest);
-    if (this.camera.scale < whole.scale * 1.25) Object.assign(this.camera, whole);
+  #pickNext(way) {
+    const shapes = [...(this.follower.scenes.at(0)?.rows.values() ?? [])].sort((a, b) => rankOf(a) - rankOf(b));
+    const index = shapes.findIndex((shape) => shape.row === this.picked);
+    // With none picked, going back starts from the last unit.
+    const start = index < 0 && way < 0 ? shapes.filter((shape) => rankOf(shape) === 0).length : index;
+    const next = shapes.at((start + way) % shapes.length);
+    if (next) this.reveal(next.row);
   }
 
-  #pickNext() {
-    const rows = [...(this.fields.find((field) => field.scene)?.scene?.rows.keys() ?? [])];
-    if (rows.length) this.reveal(rows[(rows.indexOf(this.picked) + 1) % rows.length]);
-  }
-
-  /** @returns {[keys: string[], button: string, action: () => void][]} */
-  #actions() {
-    const { match, camera, speed } = this;
+  /** @returns {Binding[]} */
+  #bindings() {
+    const { match, camera, speed, following } = this;
     const leap = match.realTime ? match.rate : 10;
-    const shift = (/** @type {number} */ by) => {
+    const shift = (/** @type {number} */ by) => () => {
       speed.selectedIndex = Math.min(SPEEDS.length - 1, Math.max(0, speed.selectedIndex + by));
+    };
+    const pan = (/** @type {number} */ right, /** @type {number} */ down) => () => {
+      camera.pan(right * PAN_PIXELS, down * PAN_PIXELS);
+      this.steer('pan');
+    };
+    const zoom = (/** @type {number} */ factor) => () => {
+      camera.zoom(factor);
+      this.steer('zoom');
+    };
+    const flip = (/** @type {'targets' | 'rings'} */ what) => () => (byId(what).ariaPressed = String((this.shown[what] = !this.shown[what])));
+    const fit = () => {
+      this.follower.fit((this.#wholeField = !this.#wholeField));
+      this.steer('pan');
     };
     return [
       [[' '], 'play', () => this.#toggle()],
@@ -161,51 +191,41 @@ class Viewer {
       [['['], 'mark-back', () => this.seek(match.nextMark(this.tick, -1))],
       [[']'], 'mark-forward', () => this.seek(match.nextMark(this.tick, 1))],
       [['home'], '', () => this.seek(match.first)],
-      [['end'], '', () => this.seek(match.last)],
-      [['g'], 'verdict', () => this.seek(match.opensAt)],
-      [['arrowup'], '', () => shift(1)],
-      [['arrowdown'], '', () => shift(-1)],
-      [['w'], '', () => camera.pan(0, PAN_PIXELS)],
-      [['a'], '', () => camera.pan(PAN_PIXELS, 0)],
-      [['s'], '', () => camera.pan(0, -PAN_PIXELS)],
-      [['d'], '', () => camera.pan(-PAN_PIXELS, 0)],
-      [['+', '='], 'zoom-in', () => camera.zoom(ZOOM_STEP)],
-      [['-'], 'zoom-out', () => camera.zoom(1 / ZOOM_STEP)],
-      [['f'], 'fit', () => this.#fit(!this.#wholeField)],
-      [['t'], 'targets', () => (byId('targets').ariaPressed = String((this.targets = !this.targets)))],
-      [['n'], '', () => this.#pickNext()],
-      [['escape'], '', () => this.pick('')],
+      [['end'], 'result', () => this.seek(match.last)],
+      [['g'], 'verdict', () => match.findingTicks.length && this.seek(match.opensAt)],
+      [['arrowup'], '', shift(1)],
+      [['arrowdown'], '', shift(-1)],
+      [['w'], '', pan(0, 1)],
+      [['a'], '', pan(1, 0)],
+      [['s'], '', pan(0, -1)],
+      [['d'], '', pan(-1, 0)],
+      [['+', '='], 'zoom-in', zoom(ZOOM_STEP)],
+      [['-'], 'zoom-out', zoom(1 / ZOOM_STEP)],
+      [['f'], 'fit', fit],
+      [['c'], '', () => this.#follow(following.options[(following.selectedIndex + 1) % following.length].value)],
+      [['t'], 'targets', flip('targets')],
+      [['r'], 'rings', flip('rings')],
+      [['n'], '', () => this.#pickNext(1)],
+      [['shift n'], '', () => this.#pickNext(-1)],
+      [['escape'], 'unpick', () => this.pick('')],
+      [[], 'unplot', () => this.plot('')],
+      [['/'], '', () => this.panel.search(this.tick, this.picked)],
+      [['l'], 'link', () => this.address.copy()],
       [['?'], 'show-keys', () => /** @type {HTMLDialogElement} */ (byId('keys')).showModal()],
     ];
   }
 
   #listen() {
-    const actions = this.#actions();
-    for (const [, button, action] of actions.filter(([, id]) => id)) byId(button).addEventListener('click', action);
-    addEventListener('keydown', (event) => {
-      const target = /** @type {HTMLElement} */ (event.target);
-      const busy = target.closest(event.key === ' ' ? 'input, select, dialog, button, summary' : 'input, select, dialog');
-      if (busy || event.metaKey || (event.ctrlKey !== event.altKey && !event.getModifierState('AltGraph'))) return;
-      const key = (event.shiftKey && event.key.startsWith('Arrow') ? 'shift ' : '') + event.key.toLowerCase();
-      const action = actions.find(([keys]) => keys.includes(key))?.[2];
-      if (!action) return;
-      event.preventDefault();
-      action();
-      this.redraw();
-    });
-    addEventListener('click', (event) => {
-      // Space plays, unless a button was reached by the keyboard.
-      const focused = /** @type {HTMLElement} */ (document.activeElement);
-      if (event.detail && focused.matches('button, summary')) focused.blur();
-      this.redraw();
-    });
+    bind(this.#bindings(), this.redraw);
     // The panel holds still under a pressed pointer, or a click could lose its button.
-    byId('fields').nextElementSibling?.addEventListener('pointerdown', () => (this.#pressing = true));
+    byId('side').addEventListener('pointerdown', () => (this.#pressing = true));
     for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => (this.#pressing = false));
-    this.speed.addEventListener('change', () => this.speed.blur());
-    this.tickBox.addEventListener('change', () => this.seek(Math.round(Number(this.tickBox.value))));
+    this.following.addEventListener('input', () => this.#follow(this.following.value));
+    this.following.addEventListener('input', this.redraw);
+    this.tickBox.addEventListener('change', () => this.tickBox.value && this.seek(Math.round(Number(this.tickBox.value))));
     this.tickBox.addEventListener('keydown', (event) => event.key === 'Enter' && this.tickBox.blur());
-    addEventListener('hashchange', () => this.seek(this.#linkedTick() ?? this.tick));
+    this.tickBox.addEventListener('blur', this.redraw);
+    addEventListener('hashchange', () => this.#obeyAddress());
     addEventListener('resize', this.redraw);
     loading.addEventListener('change', this.redraw);
   }
@@ -213,57 +233,63 @@ class Viewer {
   /** @param {number} now */
   #frame(now) {
     this.#requested = false;
+    const elapsedMs = Math.min(Math.max(now - this.#lastFrameMs, 0), LONGEST_FRAME_MS);
     if (this.playing) {
-      const seconds = Math.min(Math.max(now - this.#lastFrameMs, 0), LONGEST_FRAME_MS) / 1000;
-      this.time = this.#within(this.time + seconds * this.match.rate * Number(this.speed.value));
+      this.time = this.#within(this.time + (elapsedMs / 1000) * this.match.rate * Number(this.speed.value));
       this.playing = this.time < this.match.last;
       this.#lastFrameMs = now;
     }
-    if (this.match.pictured) this.#showFields();
+    if (this.match.pictured) this.#showFields(this.playing ? elapsedMs * Math.max(1, Number(this.speed.value)) : Infinity);
     this.timeline.show(this.time);
+    this.chart.show(this.time);
     this.#showControls();
     if (!this.#pressing && (!this.playing || now - this.#lastPanelMs > PANEL_MS)) {
       this.#lastPanelMs = now;
-      this.panel.show(this.tick, this.picked, this.#shapeOf(this.picked)?.label ?? '');
+      this.panel.show(this.tick, this.picked, this.follower.shapesOf(this.picked).at(0)?.label ?? '');
+      this.address.follow(this.tick, this.picked);
     }
     if (this.playing) this.redraw();
     else document.body.ariaBusy = String(loading.count > 0);
   }
 
-  #showFields() {
-    const { camera, fields, match, tick, picked, targets } = this;
+  /** @param {number} elapsedMs */
+  #showFields(elapsedMs) {
+    const { camera, follower, fields, match, tick, picked, playing } = this;
     [camera.width, camera.height] = [fields[0].element.clientWidth, fields[0].element.clientHeight];
-    const glide = this.playing && match.realTime;
     for (const field of fields) {
       const { film } = field.side;
-      const scene = film.sceneAt(this.time, glide && !field.side.absence(tick + 1));
+      const scene = film.sceneAt(this.time, playing && match.realTime && !field.side.absence(tick + 1));
       // The old picture stays while the new one is opened, so that scrubbing does not flicker.
       if (scene || film.track.indexAt(tick) < 0) field.scene = scene;
     }
-    const suspects = fields.map((_, side) => match.suspects(side, tick, fields.map((field) => field.scene)));
-    if (!this.#aimed && !loading.count && fields.some((field) => field.scene)) {
+    const scenes = fields.map((field) => field.scene);
+    follower.scenes = scenes.flatMap((scene) => scene ?? []);
+    const suspects = fields.map((_, side) => match.suspects(side, tick, scenes, playing));
+    if (!this.#aimed && !loading.count && follower.scenes.length) {
       this.#aimed = true;
-      this.#fit(false);
-      const ringed = [...suspects[0].wrong].flatMap((row) => this.#shapeOf(row) ?? []);
-      if (ringed.length) this.#closeIn(fields.flatMap((field) => field.scene?.shapes ?? []), ringed, CLOSE_ROOM);
+      follower.fit(false);
+      const ringed = [...suspects[0].wrong].flatMap((row) => follower.shapesOf(row));
+      if (ringed.length) follower.closeIn(ringed);
+      if (ringed.length && !picked) this.#follow('nothing');
     }
-    if (this.#aimed) fields.forEach((field, side) => field.show(tick, { ...suspects[side], picked, targets }));
-    else fields.forEach((field) => field.scene || field.show(tick, { ...suspects[0], picked, targets }));
+    if (this.#aimed) follower.follow(picked, elapsedMs);
+    fields.forEach((field, side) => (this.#aimed || !field.scene) && field.show(tick, { ...suspects[side], ...this.shown, picked }));
   }
 
   #showControls() {
     const { match, tick, playing } = this;
     setText(byId('play'), playing ? 'Pause' : 'Play');
     if (document.activeElement !== this.tickBox) this.tickBox.value = String(tick);
+    if (this.following.value !== this.follower.mode) this.following.value = this.follower.mode;
     setText(byId('clock'), `of ${match.last}${match.realTime ? ` · ${match.clock(tick)}` : ''}`);
-    byId('link').setAttribute('href', `#tick=${tick}`);
     const shown = match.sides.findIndex((side) => !side.absence(tick));
     const { kind, words } = densityAt(match.sides[Math.max(shown, 0)], tick);
     const pictureTick = this.fields[shown]?.scene?.tick ?? tick;
     const lag = kind === 'sampled' && !playing && pictureTick !== tick ? ` · the picture is of tick ${pictureTick}` : '';
     setText(byId('density'), words + lag);
+    byId('density').title = words + lag;
   }
 }
 
 addEventListener('error', (event) => showFailure(event.message));
-new Viewer(new Match(JSON.parse(byId('data').textContent ?? '')));
+Match.open(JSON.parse(byId('data').textContent ?? '')).then((match) => new Viewer(match)).catch(showFailure);

@@ -1,114 +1,24 @@
 // Paints a scene. Shapes that look alike share paths, so that a thousand units take few calls.
+import { BADGE_HALF_HEIGHT } from './badges.js';
+import { CHALK, GROUND, HARM, INK, NEUTRAL, PAINTS, RING, TERRAIN, addDisc, addLine, bodyStyle, lookOf, paintPath, place } from './pens.js';
+/** @import { Badge } from './badges.js' */
 /** @import { Camera } from './camera.js' */
 /** @import { Scene, Shape } from './frames.js' */
+/** @import { Style } from './pens.js' */
 
-/** Terrain, stone, neutral, harm and help; then the teams', from Okabe and Ito's palette. */
-const PAINTS = ['#4a5f58', '#8d96a3', '#ded8c8', '#ff7a59', '#5fe0b7'];
-const TEAM_PAINTS = ['#56b4e9', '#e69f00', '#cc79a7', '#009e73', '#f0e442', '#d55e00', '#4f86e8'];
-const [TERRAIN, NEUTRAL, HARM] = [0, 2, 3];
-const [GROUND, INK, CHALK, RING] = ['#181e24', '#0b0e12', '#f4f6f8', '#f0e442'];
-/** In pixels: no unit is drawn smaller than the first, and details appear at the others. */
-const [LEAST_RADIUS, BAR_RADIUS, GLYPH_RADIUS, MEMBER_SPACING] = [2, 4, 7, 12];
+/** In pixels: the sizes at which details appear. */
+const [BAR_RADIUS, GLYPH_RADIUS, MEMBER_SPACING] = [4, 7, 12];
+/** In pixels: a blow is at least this long, and keeps to its right so that the answer has room. */
+const [LEAST_BLOW, BLOW_ASIDE] = [15, 4];
 /** With more shapes than the first, so many share a path. Huge paths are as slow as tiny ones. */
 const [FEW_SHAPES, BATCH_SHAPES] = [300, 16];
-const TURN = 2 * Math.PI;
 /** From the bottom up. */
-const [AREAS, LINKS, BODIES, DETAILS, BARS, EVENTS, HALOS, RINGS] = [0, 1, 2, 3, 4, 5, 6, 7];
+const [AREAS, LINKS, BODIES, BADGES, DETAILS, BARS, SHADOWS, EVENTS, HALOS, RINGS] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
 
 /**
- * @typedef {{fill?: string, stroke?: string, width?: number, dash?: number[], alpha?: number}} Style
  * @typedef {{path: Path2D, style: Style, size: number}} Batch
- * @typedef {{wrong: Set<string>, watched: Set<string>, picked: string, targets: boolean}} Emphasis
+ * @typedef {{wrong: Set<string>, watched: Set<string>, picked: string, targets: boolean, rings: boolean}} Emphasis
  */
-
-/**
- * Teams differ in more than colour: every other one is hollow, and every other pair is dashed.
- * @param {number} paint
- */
-function lookOf(paint) {
-  const team = paint - PAINTS.length;
-  const colour = team < 0 ? PAINTS[paint] : TEAM_PAINTS[team % TEAM_PAINTS.length];
-  return { colour, hollow: team > 0 && team % 2 === 1, dash: team > 0 && team % 4 > 1 ? [3, 2] : [] };
-}
-
-/**
- * @param {number} paint
- * @param {boolean} faint
- * @returns {Style}
- */
-function bodyStyle(paint, faint, tiny = false) {
-  const { colour, hollow, dash } = lookOf(paint);
-  if (tiny && !faint) return hollow ? { stroke: colour } : { fill: colour };
-  if (faint || paint === TERRAIN) return { fill: `${colour}${faint ? '1c' : '40'}`, stroke: `${colour}70`, dash };
-  if (hollow) return { fill: INK, stroke: colour, width: 1.75, dash };
-  return { fill: colour, stroke: dash.length ? CHALK : INK, dash };
-}
-
-/**
- * @param {CanvasRenderingContext2D} context
- * @param {Path2D} path
- * @param {Style} style
- */
-function paintPath(context, path, { fill, stroke, width = 1, dash = [], alpha = 1 }) {
-  context.globalAlpha = alpha;
-  if (fill) {
-    context.fillStyle = fill;
-    context.fill(path);
-  }
-  if (stroke) {
-    context.strokeStyle = stroke;
-    context.lineWidth = width;
-    context.setLineDash(dash);
-    context.stroke(path);
-  }
-  context.globalAlpha = 1;
-}
-
-/**
- * A team's look, 14 pixels square.
- * @param {CanvasRenderingContext2D} context
- * @param {number} paint
- */
-export function paintSwatch(context, paint) {
-  paintPath(context, new Path2D('M2 2h10v10h-10z'), bodyStyle(paint, false));
-}
-
-/**
- * @param {Path2D} path
- * @param {number} x
- * @param {number} y
- * @param {number} radius
- */
-function addDisc(path, x, y, radius) {
-  path.moveTo(x + radius, y);
-  path.arc(x, y, radius, 0, TURN);
-}
-
-/**
- * @param {Path2D} path
- * @param {number[][]} points
- */
-function addLine(path, ...points) {
-  path.moveTo(points[0][0], points[0][1]);
-  for (let at = 1; at < points.length; at++) path.lineTo(points[at][0], points[at][1]);
-}
-
-/**
- * Where a shape is on screen. `at` gives the point so many pixels ahead of it and to its left.
- * @param {Shape} shape
- * @param {Camera} camera
- */
-export function place(shape, camera) {
-  const [x, y] = [camera.screenX(shape.x), camera.screenY(shape.y)];
-  const angle = (Math.max(shape.facing, 0) * TURN) / 360;
-  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-  const long = Math.max(shape.dx * camera.scale, LEAST_RADIUS / (shape.kind === 'rect' ? 2 : 1));
-  const wide = Math.max(shape.dy * camera.scale, LEAST_RADIUS / (shape.kind === 'rect' ? 2 : 1));
-  const radius = shape.kind === 'rect' ? Math.hypot(long, wide) : long;
-  const at = (/** @type {number} */ ahead, /** @type {number} */ left) =>
-    [x + ahead * cos - left * sin, y - ahead * sin - left * cos];
-  return { x, y, cos, sin, long, wide, radius, at };
-}
 
 export class Painter {
   /** @type {Batch[][]} */
@@ -123,8 +33,10 @@ export class Painter {
   /**
    * @param {CanvasRenderingContext2D} context
    * @param {Camera} camera
+   * @param {Map<string, Badge>} badges
    */
-  constructor(context, camera) {
+  constructor(context, camera, badges) {
+    this.badges = badges;
     this.context = context;
     this.camera = camera;
   }
@@ -133,21 +45,24 @@ export class Painter {
    * @param {Scene} scene
    * @param {Emphasis} emphasis
    */
-  paint(scene, { wrong, watched, picked, targets }) {
+  paint(scene, { wrong, watched, picked, targets, rings }) {
     this.#few = scene.shapes.length <= FEW_SHAPES;
     for (const shape of scene.shapes) {
       this.#shape(shape);
       const target = (targets || shape.row === picked) && scene.rows.get(shape.target);
       if (target) this.#link(shape, target, shape.row === picked);
     }
-    for (const [shape, progress] of scene.effects) this.#shape(shape, progress);
-    for (const row of new Set([...wrong, ...watched])) this.#ring(scene.rows.get(row), wrong.has(row));
+    for (const [shape, progress] of scene.effects) {
+      if (shape.kind === 'blow' || shape.kind === 'fatal') this.#blow(shape, scene, picked);
+      else this.#shape(shape, progress);
+    }
+    for (const [row, shape] of rings ? scene.rows : []) if (wrong.has(row) || watched.has(row)) this.#ring(shape, wrong.has(row));
     this.#brackets(scene.rows.get(picked));
 
     const { context } = this;
     for (const [layer, batches] of this.#layers.entries()) {
       for (const { path, style } of batches) paintPath(context, path, style);
-      if (layer === EVENTS) this.#write();
+      if (layer === BARS) this.#write();
     }
   }
 
@@ -206,35 +121,105 @@ export class Painter {
       const tiny = radius < BAR_RADIUS;
       return this.#path(layer, `body ${paint} ${thin} ${tiny} ${own}`, () => bodyStyle(paint, thin, tiny));
     };
+    const badge = !isEvent && members ? this.badges.get(shape.row) : undefined;
     const spacing = members && !faint ? (2 * wide) / perRank : 0;
     const inRanks = spacing >= MEMBER_SPACING;
-    if (shape.kind === 'circle') addDisc(pathFor(faint), x, y, radius);
-    else addLine(pathFor(faint || inRanks), at(long, wide), at(long, -wide), at(-long, -wide), at(-long, wide), at(long, wide));
+    // A squad with a badge is see-through, so that it hides nobody.
+    const outline = badge ? this.#path(AREAS, `squad ${paint}`, () => ({ fill: `${colour}22`, stroke: `${colour}90` })) : pathFor(faint);
+    if (shape.kind === 'circle') addDisc(outline, x, y, radius);
+    else addLine(outline, at(long, wide), at(long, -wide), at(-long, -wide), at(-long, wide), at(long, wide));
     const ranks = inRanks ? Math.ceil(members / perRank) : 0;
     for (let rank = 0; rank < ranks; rank++) {
       const files = Math.min(perRank, members - rank * perRank);
       for (let file = 0; file < files; file++) {
         const [across, down] = at(long - ((2 * rank + 1) * long) / ranks, ((files - 1) / 2 - file) * spacing);
-        addDisc(pathFor(false), across, down, Math.min(spacing, (2 * long) / ranks) * (hollow ? 0.3 : 0.36));
+        const member = this.#path(BODIES, `member ${paint}`, () => ({ ...bodyStyle(paint, false, true), alpha: 0.6 }));
+        addDisc(member, across, down, Math.min(spacing, (2 * long) / ranks) * 0.25);
       }
     }
     if (faint || radius < BAR_RADIUS) return;
 
     if (shape.facing >= 0 && (shape.kind === 'circle' || paint >= PAINTS.length)) {
       const size = Math.min(Math.max(wide * 0.45, 2.5), 7);
-      const nose = this.#path(DETAILS, `nose ${paint}`, () => ({ fill: colour }));
+      const nose = this.#path(badge ? LINKS : DETAILS, `nose ${paint}`, () => ({ fill: colour, alpha: badge ? 0.6 : 1 }));
       addLine(nose, at(long, size), at(long + size * 1.2, 0), at(long, -size));
     }
+    if (badge) return this.#badge(shape, badge, [x, y]);
     const tall = shape.kind === 'rect' ? Math.abs(long * sin) + Math.abs(wide * cos) : radius;
     if (shape.health >= 0) {
       const [half, thick] = [Math.min(Math.max(radius * 0.6, 4), 16), radius < 9 ? 1.5 : 2.5];
-      const top = y - tall - thick - 2;
-      this.#path(DETAILS, 'trough', () => ({ fill: '#56606e' })).rect(x - half, top, 2 * half, thick);
-      this.#path(BARS, 'health', () => ({ fill: '#d5dde7' })).rect(x - half, top, (half * shape.health) / 50, thick);
+      this.#health(shape, [x, y - tall - thick - 2, half, thick]);
     }
     const room = Math.min(Math.min(long, wide) * 1.4, (Math.max(long, wide) * 2.3) / shape.glyph.length, 12);
-    if (shape.glyph && inRanks) this.#words.push([shape.glyph, x, y + tall + 7, 10, colour]);
-    else if (shape.glyph && room >= GLYPH_RADIUS) this.#words.push([shape.glyph, x, y, room, hollow ? colour : INK]);
+    if (shape.glyph && room >= GLYPH_RADIUS) this.#words.push([shape.glyph, x, y, room, hollow ? colour : INK]);
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {number[]} onScreen
+   */
+  #health({ health }, [x, top, half, thick]) {
+    this.#path(DETAILS, 'trough', () => ({ fill: '#56606e' })).rect(x - half, top, 2 * half, thick);
+    this.#path(BARS, 'health', () => ({ fill: '#d5dde7' })).rect(x - half, top, (half * health) / 50, thick);
+  }
+
+  /**
+   * @param {Shape} shape
+   * @param {Badge} badge
+   * @param {number[]} middle The squad's, from which the badge may have been nudged.
+   */
+  #badge(shape, { x, y, half }, middle) {
+    const { colour, hollow } = lookOf(shape.paint);
+    const top = y - BADGE_HALF_HEIGHT;
+    addLine(this.#path(LINKS, `tether ${shape.paint}`, () => ({ stroke: colour })), middle, [x, y]);
+    this.#path(BADGES, `badge ${shape.paint}`, () => bodyStyle(shape.paint, false)).roundRect(x - half, top + 3, 2 * half, 13, 3);
+    if (shape.health >= 0) this.#health(shape, [x, top - 1, half, 2.5]);
+    this.#words.push([shape.glyph, x, y + 1.5, 10, hollow ? colour : INK]);
+  }
+
+  /**
+   * Where a row is seen on screen, and how far it reaches in a direction.
+   * @param {Shape} shape
+   */
+  #spot(shape) {
+    const badge = this.badges.get(shape.row);
+    const { x, y, long, wide, radius } = place(shape, this.camera);
+    const box = badge ? [badge.half, BADGE_HALF_HEIGHT] : shape.kind === 'rect' && shape.facing < 0 && [long, wide];
+    const reach = (/** @type {number} */ right, /** @type {number} */ down) =>
+      (box ? Math.min(box[0] / Math.abs(right), box[1] / Math.abs(down)) : Math.min(long, wide));
+    return { x: badge?.x ?? x, y: badge?.y ?? y, radius: badge?.half ?? radius, reach };
+  }
+
+  /**
+   * An arrow from the edge of one to the edge of the other. A picked unit's own are white.
+   * @param {Shape} shape
+   * @param {Scene} scene
+   * @param {string} picked
+   */
+  #blow(shape, { rows }, picked) {
+    const [from, to] = [shape.row, shape.target].map((row, end) => {
+      const unit = rows.get(row);
+      const [x, y] = [this.camera.screenX(shape.x + end * shape.dx), this.camera.screenY(shape.y + end * shape.dy)];
+      return unit ? this.#spot(unit) : { x, y, reach: () => 0 };
+    });
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
+    if (!length) return;
+    const [right, down] = [(to.x - from.x) / length, (to.y - from.y) / length];
+    const isFatal = shape.kind === 'fatal';
+    // From far off a crowd's blows would hide it.
+    const size = Math.min(1, length / LEAST_BLOW + (isFatal ? 0.5 : 0.1));
+    const [start, end] = [from.reach(right, down), length - to.reach(right, down)];
+    const lack = Math.max(0, LEAST_BLOW * size - (end - start)) / 2;
+    const along = (/** @type {number} */ pixels, aside = 0) =>
+      [from.x + right * pixels - down * (aside + BLOW_ASIDE * size), from.y + down * pixels + right * (aside + BLOW_ASIDE * size)];
+    const [head, shaft] = isFatal ? [11 * size, 1.75 * size] : [8 * size, size];
+    const [tail, tip] = [start - lack, end + lack];
+    const half = [[tail, shaft], [tip - head, shaft], [tip - head, head * 0.55]];
+    const points = [...half, [tip, 0], ...half.toReversed().map(([pixels, aside]) => [pixels, -aside])].map(([pixels, aside]) => along(pixels, aside));
+    const fill = picked && shape.row === picked ? CHALK : PAINTS[HARM];
+    const alpha = !rows.has(picked) || [shape.row, shape.target].some((row) => row && picked.startsWith(row)) ? 1 : 0.45;
+    addLine(this.#path(SHADOWS, `blow ${alpha}`, () => ({ stroke: INK, width: 2, alpha })), ...points, points[0]);
+    addLine(this.#path(EVENTS, `blow ${fill} ${alpha}`, () => ({ fill, alpha })), ...points);
   }
 
   /**
@@ -267,27 +252,26 @@ export class Painter {
     // Between neighbours the line would be hidden under the two.
     const apart = Math.hypot(to.x - from.x, to.y - from.y);
     if (apart < Math.min(from.dx, from.dy) + Math.min(to.dx, to.dy) || apart * this.camera.scale < BAR_RADIUS) return;
-    const style = () => (bold ? { stroke: CHALK, width: 1.5 } : { stroke: lookOf(from.paint).colour, alpha: 0.45 });
-    const ends = [from, to].map(({ x, y }) => [this.camera.screenX(x), this.camera.screenY(y)]);
-    addLine(this.#path(LINKS, `link ${from.paint} ${bold}`, style), ...ends);
+    const style = () => (bold ? { stroke: CHALK, dash: [2, 3] } : { stroke: lookOf(from.paint).colour, alpha: 0.45 });
+    const ends = [from, to].map((shape) => this.badges.get(shape.row) ?? { x: this.camera.screenX(shape.x), y: this.camera.screenY(shape.y) });
+    addLine(this.#path(LINKS, `link ${from.paint} ${bold}`, style), ...ends.map(({ x, y }) => [x, y]));
   }
 
   /**
-   * @param {Shape | undefined} shape
+   * @param {Shape} shape
    * @param {boolean} now Whether it is wrong at this tick, rather than at another.
    */
   #ring(shape, now) {
-    if (!shape) return;
-    const { x, y, radius } = place(shape, this.camera);
-    const style = () => (now ? { stroke: RING, width: 2.5 } : { stroke: RING, width: 1.5, dash: [4, 4] });
-    addDisc(this.#path(HALOS, 'halo', () => ({ stroke: INK, width: 5 })), x, y, radius + 7);
-    addDisc(this.#path(RINGS, `ring ${now}`, style), x, y, radius + 7);
+    const { x, y, radius } = this.#spot(shape);
+    const style = () => (now ? { stroke: RING, width: 2 } : { stroke: RING, width: 1.5, dash: [4, 4] });
+    addDisc(this.#path(HALOS, 'halo', () => ({ stroke: INK, width: 4 })), x, y, radius + 5);
+    addDisc(this.#path(RINGS, `ring ${now}`, style), x, y, radius + 5);
   }
 
   /** @param {Shape | undefined} shape */
   #brackets(shape) {
     if (!shape) return;
-    const { x, y, radius } = place(shape, this.camera);
+    const { x, y, radius } = this.#spot(shape);
     const path = this.#path(RINGS, 'picked', () => ({ stroke: CHALK, width: 2 }));
     const [far, near] = [radius + 6, radius - 1];
     for (const [right, down] of [[1, 1], [1, -1], [-1, 1], [-1, -1]]) {
@@ -299,9 +283,12 @@ export class Painter {
     const { context } = this;
     context.textAlign = 'center';
     context.textBaseline = 'middle';
+    Object.assign(context, { strokeStyle: INK, lineWidth: 3, lineJoin: 'round' }).setLineDash([]);
     let current = 0;
     for (const [text, x, y, size, colour] of this.#words) {
       if (Math.round(size) !== current) context.font = `600 ${(current = Math.round(size))}px system-ui, sans-serif`;
+      // Words on the ground may lie across anything.
+      if (colour === PAINTS[NEUTRAL]) context.strokeText(text, x, y + 0.5);
       context.fillStyle = colour;
       context.fillText(text, x, y + 0.5);
     }

@@ -1,27 +1,33 @@
 // The column beside the field: findings, the diff, the picked unit, and the tabs.
-import { byId, linkButton, make } from './dom.js';
+import { byId, fill, linkButton, make, setText } from './dom.js';
+import { Evidence } from './evidence.js';
+import { LogList, wordsOf } from './log.js';
+import { Panes } from './panes.js';
+import { countUpTo, fateOf } from './story.js';
 import { Tree } from './tree.js';
 import { pathPrefixes, valueAt } from './values.js';
-/** @import { Difference, Differences, Finding, Match, Side } from './match.js' */
+/** @import { Match, Side } from './match.js' */
 
-const TABS = /** @type {const} */ (['state', 'commands', 'setup', 'file']);
-/** How many ticks' commands are listed, back from the present. */
+const TABS = /** @type {const} */ (['log', 'history', 'state', 'commands', 'setup', 'file']);
+/** How many ticks' commands are listed at first, back from the present. */
 const COMMAND_TICKS = 25;
-/** A longer value in a diff gets a line of its own. */
-const COLUMN_CHARS = 28;
 
 /**
  * @typedef {object} Actions
  * @property {(tick: number) => void} seek
  * @property {(path: string) => void} reveal Picks the row that a path lies in, and looks at it.
- * @property {(row: string) => void} pick
+ * @property {(tick: number, row: string) => void} visit Does both.
+ * @property {(tick: number) => void} compare Goes to a tick, and opens its differences.
+ * @property {(path: string) => void} plot
  * @property {() => void} redraw
  */
 
 export class Panel {
   /** @type {typeof TABS[number]} */
-  #tab = 'state';
+  #tab = 'log';
+  #commandTicks = COMMAND_TICKS;
   #trees;
+  #logs;
 
   /**
    * @param {Match} match
@@ -30,121 +36,108 @@ export class Panel {
   constructor(match, page) {
     this.match = match;
     this.page = page;
-    this.#trees = { picked: new Tree(page.redraw), state: new Tree(page.redraw), setup: new Tree(page.redraw) };
-    for (const tab of TABS) {
-      byId(`tab-${tab}`).addEventListener('click', () => {
-        this.#tab = tab;
-        page.redraw();
-      });
-    }
-    const news = match.findings.filter((finding) => finding.verdict !== 'in-sync');
-    fill('findings', news.map((finding) => this.#finding(finding)));
+    this.panes = new Panes(page.redraw);
+    this.evidence = new Evidence(match, page);
+    this.#trees = { picked: new Tree(page.redraw, page.plot), state: new Tree(page.redraw, page.plot), setup: new Tree(page.redraw) };
+    this.#logs = { log: new LogList(match, page), history: new LogList(match, page) };
+    byId('log').append(this.#logs.log.element);
+    byId('history').append(this.#logs.history.element);
+    for (const tab of TABS) byId(`tab-${tab}`).addEventListener('click', () => this.#open(tab));
+    byId('findings-body').append(...this.evidence.articles);
+    if (!match.pictured) this.#tab = 'state';
+  }
+
+  /** @param {typeof TABS[number]} tab */
+  #open(tab) {
+    this.#tab = tab;
+    this.panes.raise('inspector');
+  }
+
+  /** Makes room for a row that has just been picked. */
+  introduce() {
+    if (this.#tab === 'log' && !byId('log').contains(document.activeElement)) this.#tab = 'history';
+    if (!byId('side').contains(document.activeElement)) this.panes.raise('inspector');
+    this.panes.raise('picked');
   }
 
   /**
    * @param {number} tick
    * @param {string} picked
-   * @param {string} label The picked row's.
+   */
+  search(tick, picked) {
+    const tab = this.#tab === 'history' ? 'history' : 'log';
+    this.#open(tab);
+    this.show(tick, picked, '');
+    this.#logs[tab].search.focus();
+  }
+
+  /**
+   * @param {number} tick
+   * @param {string} picked
+   * @param {string} label The picked row's, if it is drawn.
    */
   show(tick, picked, label) {
-    fill('diff', this.#diff(tick));
-    fill('picked', picked ? this.#picked(tick, picked, label) : []);
+    const { panes, evidence } = this;
+    const diff = evidence.diff(tick);
+    panes.arrange({
+      findings: evidence.news.length ? 'full' : 'hidden',
+      diff: diff?.body ? 'full' : this.match.sides.length > 1 ? 'bar' : 'hidden',
+      picked: picked ? 'full' : 'hidden',
+      inspector: 'full',
+    });
+    setText(byId('diff-title'), diff?.title ?? 'No two states to compare');
+    fill('diff-tick', diff ? [diff.link] : []);
+    fill('diff-body', (panes.isOpen('diff') && diff?.body?.()) || []);
+    fill('picked-title', [make('span', '', label || this.match.labelOf(picked), ' ', make('span', 'quiet', picked))]);
+    fill('picked-body', panes.isOpen('picked') ? this.#picked(tick, picked) : []);
+    if (!picked && this.#tab === 'history') this.#tab = 'log';
+    byId('tab-history').hidden = !picked;
     for (const tab of TABS) byId(`tab-${tab}`).setAttribute('aria-selected', String(tab === this.#tab));
-    fill('tab', [this.#columns((side, index) => {
-      if (this.#tab === 'state') return this.#fields(this.#trees.state, index, tick, '');
-      if (this.#tab === 'commands') return this.#commands(side, tick);
-      if (this.#tab === 'file') return [fileTable(side)];
-      const setup = side.valueOf(side.setup, 0);
-      return setup ? [this.#trees.setup.render(setup.value, '', new Set())] : [];
-    })]);
+    const open = panes.isOpen('inspector') ? this.#tab : undefined;
+    byId('tab').hidden = open === 'log' || open === 'history';
+    fill('tab', open && !byId('tab').hidden ? [this.#columns((side, index) => this.#content(side, index, tick))] : []);
+    for (const tab of /** @type {const} */ (['log', 'history'])) {
+      byId(tab).hidden = open !== tab;
+      if (open === tab) this.#logs[tab].show(tick, tab === 'log' ? '' : picked);
+      else this.#logs[tab].lose();
+    }
+  }
+
+  /**
+   * @param {Side} side
+   * @param {number} index
+   * @param {number} tick
+   */
+  #content(side, index, tick) {
+    if (this.#tab === 'state') return this.#fields(this.#trees.state, index, tick, '');
+    if (this.#tab === 'commands') return this.#commands(side, tick);
+    return [this.#tab === 'file' ? fileTable(side) : this.#trees.setup.render(side.setup, '', new Set())];
   }
 
   /** @param {(side: Side, index: number) => Node[]} content */
   #columns(content) {
     const { sides } = this.match;
-    const heading = (/** @type {Side} */ side) => (sides.length > 1 ? [make('b', '', side.name)] : []);
-    return make('div', 'columns', ...sides.map((side, index) => make('div', '', ...heading(side), ...content(side, index))));
-  }
-
-  /** @param {number} tick */
-  #tickLink(tick) {
-    return linkButton(`tick ${tick}`, () => this.page.seek(tick));
-  }
-
-  /** @param {Finding} finding */
-  #finding(finding) {
-    const { sides } = this.match;
-    const about = sides.length > 1 && finding.side !== null ? ` in ${sides[finding.side].name}` : '';
-    const when = finding.tick === null ? [] : [this.#tickLink(finding.tick)];
-    const article = make('article', '', make('h2', '', make('span', 'stale', `◆ ${finding.verdict}${about}`), ...when));
-    // Of a pair, the files' own findings mostly repeat the first.
-    const repeats = about && finding !== this.match.findings[0];
-    const body = repeats ? article.appendChild(make('details', '')) : article;
-    body.append(make(repeats ? 'summary' : 'p', '', finding.summary + (finding.stage ? `, after stage ${finding.stage}` : '')));
-    if (finding.culprits.length) {
-      body.append(make('p', '', ...finding.culprits.flatMap((row) => [linkButton(row, () => this.page.reveal(row)), ' '])));
-    }
-    const notes = finding.notes.map((note) => make('p', 'quiet', note));
-    // Short evidence leads, and long evidence must not push the notes out of sight.
-    const isShort = finding.differences.count <= 4 && !finding.differences.listed.some(isWide);
-    if (!isShort) body.append(...notes);
-    if (finding.differences_tick !== null) body.append(make('p', '', 'At ', this.#tickLink(finding.differences_tick), ':'));
-    if (finding.differences.count) body.append(this.#table(finding.differences, finding.columns ?? []));
-    if (isShort) body.append(...notes);
-    return article;
-  }
-
-  /**
-   * @param {Differences} differences
-   * @param {string[]} columns
-   */
-  #table({ listed, count }, columns) {
-    const names = columns.map((name, index) => (/^(left|right)$/.test(name) && this.match.sides[index]?.name) || name);
-    const table = make('table', '', make('tr', '', ...['field', ...names].map((name) => make('th', '', name))));
-    const remark = (/** @type {string} */ text) =>
-      table.append(make('tr', '', Object.assign(make('th', '', text), { colSpan: 3 })));
-    for (const difference of listed) {
-      const [path, left, right, note] = difference;
-      const link = linkButton(path || '(the whole)', () => this.page.reveal(path));
-      const values = [left ?? '(absent)', right ?? '(absent)'];
-      const lines = values.map((value, side) => make('div', 'stacked', make('span', 'quiet', `${names[side]}: `), value));
-      const cells = isWide(difference)
-        ? [Object.assign(make('td', '', link, ...lines), { colSpan: 3 })]
-        : [link, ...values].map((cell) => make('td', '', cell));
-      table.append(make('tr', '', ...cells));
-      if (note) remark(note);
-    }
-    if (count > listed.length) remark(`and ${count - listed.length} more`);
-    return table;
-  }
-
-  /** @param {number} tick */
-  #diff(tick) {
-    const diff = this.match.diffAt(tick);
-    const [lead] = this.match.findings;
-    if (!diff) return [];
-    // The finding above has these already, or has later ones for want of this tick's.
-    const listedAbove = diff.tick === (lead.differences_tick ?? lead.tick) && diff.tick === tick
-      && JSON.stringify(diff.listed) === JSON.stringify(lead.differences.listed);
-    if (listedAbove || (diff.tick < tick && !diff.count && tick >= (lead.tick ?? Infinity))) return [];
-    const title = diff.count ? `${diff.count} ${diff.count === 1 ? 'field differs' : 'fields differ'}` : 'The states agree';
-    const heading = make('h2', '', make('span', '', title), this.#tickLink(diff.tick));
-    return diff.count ? [heading, this.#table(diff, ['left', 'right'])] : [heading];
+    const heading = (/** @type {number} */ index) => (sides.length > 1 ? [make('b', `side-${index}`, sides[index].name)] : []);
+    return make('div', 'columns', ...sides.map((side, index) => make('div', '', ...heading(index), ...content(side, index))));
   }
 
   /**
    * @param {number} tick
    * @param {string} row
-   * @param {string} label
    */
-  #picked(tick, row, label) {
-    const title = make('span', '', label, ' ', make('span', 'quiet', row));
-    const heading = make('h2', '', title, linkButton('close', () => this.page.pick('')));
-    return [heading, this.#columns((_, index) => this.#fields(this.#trees.picked, index, tick, row))];
+  #picked(tick, row) {
+    const { match, page } = this;
+    const history = match.historyOf(row);
+    const lines = match.sides.flatMap((_, side) => fateOf(history.filter((line) => (line.side ?? side) === side), row, tick));
+    const fate = [...new Set(lines)].map((line) => {
+      const when = this.evidence.tickLink(line.tick);
+      return make('p', 'fate', line.tick > tick ? 'Later, at ' : 'At ', when, ': ', wordsOf(line, match, page));
+    });
+    return [...fate, this.#columns((_, index) => this.#fields(this.#trees.picked, index, tick, row))];
   }
 
   /**
-   * A part of the latest state, under a line that says which tick that is.
+   * A part of the latest state, under a line that says which tick that is if it is not the present.
    * @param {Tree} tree
    * @param {number} index
    * @param {number} tick
@@ -152,67 +145,63 @@ export class Panel {
    */
   #fields(tree, index, tick, path) {
     const side = this.match.sides[index];
-    const state = side.valueOf(side.states, tick);
+    const state = side.stateAt(tick);
     const absence = this.match.pictured && state ? '' : side.absence(tick);
     const notices = [absence, this.match.pictured ? '' : side.stored.drawing_fault]
       .flatMap((notice) => (notice ? [make('p', 'stale', notice)] : []));
     if (!state) return notices;
-    const source = state.tick === tick
-      ? make('p', 'quiet', `Fields of tick ${tick}`)
-      : make('p', 'stale', 'Fields of earlier ', this.#tickLink(state.tick));
+    if (state.tick !== tick) notices.push(make('p', 'stale', 'Fields of earlier ', this.evidence.tickLink(state.tick, 'tick')));
     const value = valueAt(state.value, path);
     const marked = this.match.suspects(index, state.tick).wrong;
-    return [...notices, source, value === undefined ? make('p', 'quiet', 'It is not in this state.') : tree.render(value, path, marked)];
+    return [...notices, value === undefined ? make('p', 'quiet', 'It is not in this state.') : tree.render(value, path, marked)];
   }
 
   /**
+   * Newest first, each in the game's words and as it was recorded.
    * @param {Side} side
    * @param {number} tick
    */
-  #commands({ commands }, tick) {
+  #commands({ commands, lines }, tick) {
     const newest = commands.indexAt(tick);
+    const oldest = Math.max(0, newest + 1 - this.#commandTicks);
     const elements = newest < 0 ? [make('p', 'quiet', 'No commands so far.')] : [];
-    for (let index = newest; index >= 0 && index > newest - COMMAND_TICKS; index--) {
+    for (let index = newest; index >= oldest; index--) {
       const [listed, more, refused] = commands.get(index) ?? [[], 0, 0];
       const at = commands.ticks[index];
-      elements.push(make('p', '', this.#tickLink(at), make('span', 'quiet', refused ? ` ${refused} refused` : '')));
-      for (const line of more ? [...listed, `and ${more} more`] : listed) {
-        elements.push(make('div', at === tick ? 'command now' : 'command', line));
-      }
+      const told = lines.slice(countUpTo(lines, at - 1), countUpTo(lines, at));
+      const [asked, refusals] = ['command', 'refusal'].map((topic) => told.filter((line) => line.topic === topic));
+      elements.push(make('p', '', this.evidence.tickLink(at), make('span', 'quiet', refused ? ` ${refused} refused` : '')));
+      listed.forEach((json, nth) => {
+        const words = asked[nth] && asked[nth].text !== json ? [wordsOf(asked[nth], this.match, this.page)] : [];
+        elements.push(make('div', at === tick ? 'order now' : 'order', ...words, make('div', words.length ? 'code quiet' : 'code', json)));
+      });
+      elements.push(...refusals.map((line) => make('div', 'order refusal', wordsOf(line, this.match, this.page))));
+      if (more) elements.push(make('p', 'stale', `${more} more are not in this page. Keep them with --from and --to.`));
     }
-    return elements;
+    if (!oldest) return elements;
+    // A track holds only so many chunks open.
+    const isLong = this.#commandTicks >= 8 * COMMAND_TICKS;
+    const earlier = linkButton(`and ${oldest} earlier ${oldest === 1 ? 'tick' : 'ticks'} with commands`, () => {
+      if (isLong) this.page.seek(commands.ticks[oldest - 1]);
+      else this.#commandTicks *= 2;
+    }, 'more');
+    return [...elements, make('p', '', earlier)];
   }
 }
 
-/** @param {Difference} difference */
-function isWide([, left, right]) {
-  return [left, right].some((value) => value && value.length > COLUMN_CHARS);
-}
-
 /** @param {Side} side */
-function fileTable({ stored: { name, header, last_tick }, film, states }) {
+function fileTable({ stored: { name, header, last_tick, result, rollbacks }, film, states }) {
   const rows = [
     ['file', name],
     ['game', `${header.game}, rules version ${header.rules_version}`],
     ['ticks', `${header.start_tick} to ${last_tick}`],
+    ['result', result.words],
+    ['outcome', result.outcome ?? ''],
+    ['rollbacks', rollbacks.count ? `${rollbacks.count}, of up to ${rollbacks.deepest} ticks` : ''],
     ['recorded', `on ${header.build.target} with reenact ${header.build.version}`],
     ['kept', `${film.track.ticks.length} pictures, ${states.ticks.length} states`],
-    ...Object.entries(header.labels),
-  ];
+  ].filter(([, value]) => value).concat(Object.entries(header.labels));
   return make('table', '', ...rows.map(([key, value]) => make('tr', '', make('th', '', key), make('td', '', value))));
-}
-
-/**
- * Gives a section new contents, unless they are the same: that would lose a selection or the focus.
- * @param {string} id
- * @param {HTMLElement[]} elements
- */
-function fill(id, elements) {
-  const section = byId(id);
-  section.hidden = !elements.length;
-  const same = elements.length === section.children.length
-    && elements.every((element, index) => element.isEqualNode(section.children[index]));
-  if (!same) section.replaceChildren(...elements);
 }
 
 /**

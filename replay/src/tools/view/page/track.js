@@ -10,8 +10,19 @@ import { showFailure } from './dom.js';
 const OPEN_CHUNKS = 8;
 const UTF8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
-/** Says `change` when a chunk has been opened, and knows how many are still being. */
+/** Says `change` when something that the page waits for is done, and knows how many are not. */
 export const loading = Object.assign(new EventTarget(), { count: 0 });
+
+/** @param {Promise<void>} work */
+export async function whileLoading(work) {
+  loading.count++;
+  try {
+    await work;
+  } finally {
+    loading.count--;
+    loading.dispatchEvent(new Event('change'));
+  }
+}
 
 export class Reader {
   at = 0;
@@ -76,13 +87,23 @@ export function lastAtMost(numbers, limit) {
   return low - 1;
 }
 
-/** @param {[number, string]} chunk */
-async function entriesOf([count, base64]) {
+/** @param {string} base64 */
+export async function inflate(base64) {
   const text = atob(base64);
   const deflated = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) deflated[at] = text.charCodeAt(at);
   const stream = new Blob([deflated]).stream().pipeThrough(new DecompressionStream('deflate'));
-  const reader = new Reader(new Uint8Array(await new Response(stream).arrayBuffer()));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/** @param {string} base64 */
+export async function inflateJson(base64) {
+  return JSON.parse(UTF8.decode(await inflate(base64)));
+}
+
+/** @param {[number, string]} chunk */
+async function entriesOf([count, base64]) {
+  const reader = new Reader(await inflate(base64));
   const pieces = reader.varint();
   const entries = Array.from({ length: count }, () => new Uint8Array(reader.varint()));
   for (let piece = 0; piece < pieces; piece++) {
@@ -138,10 +159,18 @@ export class Track {
     return entries?.[index - this.starts[chunk]];
   }
 
+  /**
+   * A chunk's entries, for one who reads them all once.
+   * @param {number} chunk
+   */
+  async open(chunk) {
+    return this.read(await entriesOf(this.chunks[chunk]));
+  }
+
   /** @param {number} chunk */
   #use(chunk) {
     const entries = this.#open.get(chunk);
-    if (!this.#open.delete(chunk)) this.#load(chunk).catch(showFailure);
+    if (!this.#open.delete(chunk)) whileLoading(this.#load(chunk)).catch(showFailure);
     this.#open.set(chunk, entries);
     if (this.#open.size > OPEN_CHUNKS) this.#open.delete([...this.#open.keys()][0]);
     return entries;
@@ -149,14 +178,8 @@ export class Track {
 
   /** @param {number} chunk */
   async #load(chunk) {
-    loading.count++;
-    try {
-      const entries = await entriesOf(this.chunks[chunk]);
-      // A scrub may have moved on meanwhile.
-      if (this.#open.has(chunk)) this.#open.set(chunk, this.read(entries));
-    } finally {
-      loading.count--;
-      loading.dispatchEvent(new Event('change'));
-    }
+    const entries = await entriesOf(this.chunks[chunk]);
+    // A scrub may have moved on meanwhile.
+    if (this.#open.has(chunk)) this.#open.set(chunk, this.read(entries));
   }
 }

@@ -17,8 +17,12 @@ export class Tree {
   /** @type {Map<string, number>} */
   #lengths = new Map();
 
-  /** @param {() => void} changed */
-  constructor(changed) {
+  /**
+   * @param {() => void} changed
+   * @param {(path: string) => void} [plot] Makes numbers links.
+   */
+  constructor(changed, plot) {
+    this.plot = plot;
     this.changed = changed;
   }
 
@@ -52,7 +56,7 @@ export class Tree {
     const more = linkButton(`${rows.length - length} more…`, () => {
       this.#lengths.set(path, length * 2);
       this.changed();
-    });
+    }, `more ${path}`);
     return [...elements, make('div', 'leaf', more)];
   }
 
@@ -63,9 +67,14 @@ export class Tree {
    */
   #node({ step, value, path }, marked, crowded) {
     const [key, flag] = [make('span', 'key', stepName(step)), marked.has(path) ? 'marked' : ''];
+    const { plot } = this;
+    if (plot && typeof value === 'string' && /^-?\d/.test(value)) {
+      return make('div', `leaf ${flag}`, key, Object.assign(linkButton(value, () => plot(path), path), { title: 'Plot it over time' }));
+    }
     if (typeof value === 'string' || !value.children.length) return make('div', `leaf ${flag}`, key, brief(value));
     const rows = `${value.children.length} ${value.children.length === 1 ? 'row' : 'rows'}`;
     const summary = make('summary', flag, key, make('span', 'quiet', isTable(value) ? rows : brief(value)));
+    summary.dataset.key = path;
     const details = make('details', '', summary);
     const unfold = () => details.append(make('div', '', ...this.#children(value, path, marked)));
     details.open = this.#unfolded.get(path) ?? (marked.has(path) && !crowded);

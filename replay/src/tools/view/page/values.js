@@ -2,17 +2,19 @@
 import { Reader } from './track.js';
 
 /**
+ * @typedef {{index: number, name: string, payload: number}} Variant
  * @typedef {string | {option: number} | {list: number} | {tuple: number[]} | {map: number[]}
- *   | {struct: [string, number][]} | {enum: {index: number, name: string, payload: number}[]}
+ *   | {struct: [string, number][]} | {enum: Variant[]}
  *   | {one_of: number[]} | {loose_struct: [string, number][]} | {loose_tuple: number[]}
  *   | {hash_set: number} | {hash_map: number[]} | {flattened: number[]}
  * } ShapeNode
  *
  * A leaf is its JSON. A branch's steps are what its children add to a path: `.health` or `[17]`.
- * @typedef {string | {steps: string[], children: Value[], list: boolean}} Value
+ * @typedef {string | {steps: string[], children: Value[], list: boolean, variant?: boolean}} Value
  */
 
 const BRIEF_CHARS = 90;
+const VARINTS = new Set(['u16', 'u32', 'u64', 'u128', 'i16', 'i32', 'i64', 'i128']);
 
 /**
  * @param {ShapeNode[][]} shapes
@@ -24,14 +26,67 @@ export function readValue(shapes, entry) {
 }
 
 /**
+ * Makes a reader of the number at `path` in an entry, which gives NaN if there is none. It is
+ * several times faster than reading whole values.
+ * @param {ShapeNode[][]} shapes
+ * @param {string} path
+ */
+export function numberAt(shapes, path) {
+  const wanted = (/** @type {string} */ name) => path.includes(name);
+  return (/** @type {Uint8Array} */ entry) => {
+    const reader = new Reader(entry);
+    const value = valueAt(readNode(shapes[reader.varint()], 0, reader, wanted), path);
+    return typeof value === 'string' ? Number(value) : NaN;
+  };
+}
+
+/**
+ * Passes over a value.
  * @param {ShapeNode[]} shape
  * @param {number} id
  * @param {Reader} reader
+ */
+function skipNode(shape, id, reader) {
+  const node = shape[id];
+  if (typeof node === 'string') {
+    if (VARINTS.has(node)) reader.varint();
+    else if (node === 'bool' || node === 'u8') reader.byte();
+    else readLeaf(node, reader);
+  } else if ('struct' in node) {
+    for (const [, child] of node.struct) skipNode(shape, child, reader);
+  } else if ('option' in node) {
+    if (reader.byte()) skipNode(shape, node.option, reader);
+  } else if ('list' in node) {
+    for (let left = reader.varint(); left > 0; left--) skipNode(shape, node.list, reader);
+  } else if ('enum' in node) {
+    skipNode(shape, variantOf(node.enum, reader).payload, reader);
+  } else {
+    readNode(shape, id, reader);
+  }
+}
+
+/**
+ * @param {Variant[]} variants
+ * @param {Reader} reader
+ */
+function variantOf(variants, reader) {
+  const index = reader.varint();
+  const variant = variants.find((known) => known.index === index);
+  if (!variant) throw new Error('a value does not fit its shape');
+  return variant;
+}
+
+/**
+ * @param {ShapeNode[]} shape
+ * @param {number} id
+ * @param {Reader} reader
+ * @param {(name: string) => boolean} [wanted] Other fields are left out, but for what names a row.
  * @returns {Value}
  */
-function readNode(shape, id, reader) {
+function readNode(shape, id, reader, wanted) {
   const node = shape[id];
-  const read = (/** @type {number} */ child) => readNode(shape, child, reader);
+  const read = (/** @type {number} */ child) => readNode(shape, child, reader, wanted);
+  const readWhole = (/** @type {number} */ child) => readNode(shape, child, reader);
   if (typeof node === 'string') return readLeaf(node, reader);
   if ('option' in node) return reader.byte() ? read(node.option) : 'null';
   if ('tuple' in node) return listOf(node.tuple.map(read));
@@ -39,28 +94,39 @@ function readNode(shape, id, reader) {
   if ('loose_tuple' in node) return listOf(readMarked(reader, node.loose_tuple, read));
   if ('list' in node || 'hash_set' in node) {
     const item = 'list' in node ? node.list : node.hash_set;
-    const items = Array.from({ length: reader.varint() }, () => read(item));
+    const items = Array.from({ length: reader.varint() }, () => ('list' in node ? read(item) : readWhole(item)));
     return listOf('list' in node ? items : items.sort(byValue));
   }
+  if ('struct' in node && wanted) {
+    /** @type {Value} */
+    const some = { steps: [], children: [], list: false };
+    for (const [name, child] of node.struct) {
+      if (name === 'id' || wanted(name)) {
+        some.steps.push(`.${name}`);
+        some.children.push(name === 'id' ? readWhole(child) : read(child));
+      } else {
+        skipNode(shape, child, reader);
+      }
+    }
+    return some;
+  }
   if ('struct' in node || 'loose_struct' in node) {
-    const readField = (/** @type {[string, number]} */ [name, child]) => ({ name, value: read(child) });
+    const readField = (/** @type {[string, number]} */ [name, child]) => ({ name, value: readWhole(child) });
     const fields = 'struct' in node ? node.struct.map(readField) : readMarked(reader, node.loose_struct, readField);
     return { steps: fields.map(({ name }) => `.${name}`), children: fields.map(({ value }) => value), list: false };
   }
   if (!('enum' in node)) {
     const parts = 'map' in node ? node.map : 'hash_map' in node ? node.hash_map : node.flattened;
-    const entries = Array.from({ length: reader.varint() }, () => parts.map(read));
+    const entries = Array.from({ length: reader.varint() }, () => [readWhole(parts[0]), read(parts[1])]);
     if (!('map' in node)) entries.sort(([a], [b]) => byValue(a, b));
     const keys = entries.map(([key]) => jsonOf(key));
     const areNames = 'flattened' in node && keys.every((key) => key.startsWith('"'));
     const steps = keys.map((key) => (areNames ? `.${JSON.parse(key)}` : `[${key}]`));
     return { steps, children: entries.map(([, value]) => value), list: false };
   }
-  const index = reader.varint();
-  const variant = node.enum.find((known) => known.index === index);
-  if (!variant) throw new Error('a value does not fit its shape');
+  const variant = variantOf(node.enum, reader);
   if (shape[variant.payload] === 'unit') return JSON.stringify(variant.name);
-  return { steps: [`.${variant.name}`], children: [read(variant.payload)], list: false };
+  return { steps: [`.${variant.name}`], children: [read(variant.payload)], list: false, variant: true };
 }
 
 /**
@@ -150,7 +216,7 @@ function childOf(value, step) {
  * @param {Value} value
  * @returns {string}
  */
-function jsonOf(value) {
+export function jsonOf(value) {
   if (typeof value === 'string') return value;
   const parts = value.children.map(jsonOf);
   if (value.list) return `[${parts}]`;

@@ -12,6 +12,7 @@ mod frozen;
 mod fuzzing;
 mod holder;
 mod mispredictions;
+mod narration;
 mod paths;
 mod peers;
 mod player;

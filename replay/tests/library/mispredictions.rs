@@ -9,6 +9,8 @@ use reenact::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::view::{check_fixture, inflated, page};
+
 const CURSE: u8 = 66;
 const CURE: u8 = 67;
 
@@ -118,6 +120,17 @@ fn the_rollback_and_the_guess_that_did_the_harm_are_named_long_after() {
     assert_eq!(json!(report.rollback), json!({"from": 132, "to": 129, "guesses": guesses}));
     assert_eq!(report.differences[0].path, "distance");
     assert!(report.to_string().contains("guessed for tick 132: [3,66]"), "{report}");
+}
+
+#[test]
+fn a_page_has_every_rollback_and_names_the_harmful_one() {
+    let replay = every_tenth(&[(130, &[(130, 4), (131, 4), (132, CURSE), (133, 4)])]);
+    let (_, data) = page(Some(&Kit::<Walk>::new()), &[&replay], Default::default());
+    let steps = inflated(&data["sides"][0]["tables"])[2].as_array().unwrap().clone();
+    assert_eq!((steps.len(), json!(steps[..4])), (2 * 300, json!([15, 6, 10, 6])));
+    let harmful = json!({"from": 132, "to": 129, "guesses": [[132, "[3,66]"]]});
+    assert_eq!(data["findings"][0]["rollback"], harmful);
+    check_fixture("rollback.json", data);
 }
 
 #[test]

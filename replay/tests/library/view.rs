@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use reenact::{
     AnyGame, Canvas, Draw, Entity, Game, GameError, Kit, Page, Paint, RecordOptions, Recorder,
     Replay, Step, Verdict, ViewOptions, view,
@@ -20,6 +21,9 @@ const NOISY: u32 = 14;
 /// How often a counter with this id was drawn.
 const WATCHED: u32 = 15;
 static WATCHED_DRAWINGS: AtomicU32 = AtomicU32::new(0);
+/// How often the wall of a counter with this id was drawn.
+const SCENIC: u32 = 16;
+static SCENERY_DRAWINGS: AtomicU32 = AtomicU32::new(0);
 
 impl<const RESTORES: bool> Draw for Tally<RESTORES> {
     fn draw(&self, canvas: &mut Canvas) {
@@ -29,6 +33,11 @@ impl<const RESTORES: bool> Draw for Tally<RESTORES> {
             match *id {
                 UNDRAWABLE => assert_eq!(*value, 0, "too high to draw"),
                 WATCHED => drop(WATCHED_DRAWINGS.fetch_add(1, Ordering::Relaxed)),
+                SCENIC => canvas.scenery([*value as u32], |canvas| {
+                    SCENERY_DRAWINGS.fetch_add(1, Ordering::Relaxed);
+                    let wall = canvas.rect(at, [1, 9], Paint::Stone).row("walls[0]");
+                    wall.label(format_args!("wall {value}"));
+                }),
                 NOISY => {
                     let mut noise = u64::from(self.tick);
                     for _ in 0..300 {
@@ -51,7 +60,11 @@ fn kit() -> Kit<Tally> {
     tally::kit().with_drawing()
 }
 
-fn page(game: Option<&dyn AnyGame>, replays: &[&Replay], options: ViewOptions) -> (Page, Value) {
+pub fn page(
+    game: Option<&dyn AnyGame>,
+    replays: &[&Replay],
+    options: ViewOptions,
+) -> (Page, Value) {
     let files: Vec<_> = ["alice", "bob"].into_iter().zip(replays.iter().copied()).collect();
     let page = view(game, &files, options).unwrap();
     let (_, data) = page.html.split_once(r#"type="application/json">"#).unwrap();
@@ -70,6 +83,12 @@ fn ticks(runs: &Value) -> Vec<u32> {
         .collect()
 }
 
+pub fn inflated(base64: &Value) -> Value {
+    let deflated = BASE64_STANDARD.decode(base64.as_str().unwrap()).unwrap();
+    serde_json::from_slice(&miniz_oxide::inflate::decompress_to_vec_zlib(&deflated).unwrap())
+        .unwrap()
+}
+
 fn kept(data: &Value, side: usize, track: &str) -> Vec<u32> {
     ticks(&data["sides"][side][track]["ticks"])
 }
@@ -78,7 +97,7 @@ fn verdict(page: &Page) -> (Verdict, u32) {
     (page.report.as_ref().unwrap().verdict, page.tick)
 }
 
-fn scripted(ids: &[u32], ticks: u32, script: &[(u32, Command)]) -> Replay {
+pub fn scripted(ids: &[u32], ticks: u32, script: &[(u32, Command)]) -> Replay {
     let setup = Setup { ids: ids.to_vec(), sloppy: true };
     let mut game: Tally = Game::new(&setup).unwrap();
     let mut recorder = Recorder::start(Vec::new(), &setup, &game).unwrap();
@@ -104,7 +123,7 @@ fn tampered(keyframe_every: u32) -> Replay {
 }
 
 /// Keeps the data that the browser's tests use the same as what this build makes.
-fn check_fixture(name: &str, mut data: Value) {
+pub fn check_fixture(name: &str, mut data: Value) {
     for side in data["sides"].as_array_mut().unwrap() {
         side["header"]["build"] = json!({"version": "any", "target": "any"});
     }
@@ -145,8 +164,30 @@ fn two_replays_open_where_they_part() {
     let (page, data) = drawn(&[&Replay::from_bytes(recorded(60, 40)).unwrap(), &tampered(40)]);
     assert_eq!(verdict(&page), (Verdict::Diverged, 25));
     assert_eq!(data["findings"][0]["differences"]["listed"][0][0], "counters[3].value");
-    assert_eq!(ticks(&data["diffs"]["ticks"]), (0..25).chain(40..=60).collect::<Vec<_>>());
+    assert_eq!(data["findings"][0]["fields"], json!(["counters[].value"]));
+    assert_eq!(data["unequal"], json!([[25, 60]]));
     check_fixture("desync.json", data);
+}
+
+#[test]
+fn a_finding_has_the_differences_that_its_report_does_not_list() {
+    let setup = Setup { ids: (100..400).collect(), sloppy: false };
+    let [left, right] = [false, true].map(|is_tampered| {
+        let mut game: Tally = Game::new(&setup).unwrap();
+        let mut recorder = Recorder::start(Vec::new(), &setup, &game).unwrap();
+        for counter in game.counters.iter_mut().filter(|_| is_tampered) {
+            counter.value = 1;
+            counter.last = (counter.id < 300).then_some(Command::Crash);
+        }
+        recorder.step(&mut game, &[], &mut Vec::new()).unwrap();
+        finished(recorder)
+    });
+    let (_, data) = page(None, &[&left, &right], ViewOptions::default());
+    let differences = &data["findings"][0]["differences"];
+    let lengths = [&differences["listed"], &inflated(&differences["unlisted"])];
+    assert_eq!(lengths.map(|list| list.as_array().unwrap().len()), [200, 200]);
+    assert_eq!(differences["count"], 500);
+    check_fixture("crowd.json", data);
 }
 
 #[test]
@@ -316,6 +357,14 @@ fn a_drawing_that_panics_costs_only_the_pictures() {
 }
 
 #[test]
+fn scenery_is_drawn_again_only_when_its_inputs_change() {
+    let (_, data) =
+        drawn(&[&scripted(&[SCENIC], 20, &[(5, Command::Add { id: SCENIC, amount: 1 })])]);
+    assert_eq!(SCENERY_DRAWINGS.load(Ordering::Relaxed), 2);
+    assert_eq!(inflated(&data["sides"][0]["tables"])[1], json!({"walls[0]": "wall 1"}));
+}
+
+#[test]
 fn an_audit_runs_the_drawing() {
     Kit::<Tally>::new().with_drawing().assert_audit(&scripted(&[WATCHED], 20, &[]));
     assert!(WATCHED_DRAWINGS.load(Ordering::Relaxed) >= 20);
@@ -323,7 +372,7 @@ fn an_audit_runs_the_drawing() {
 
 #[test]
 fn a_name_cannot_end_the_data_or_stand_for_a_placeholder() {
-    let name = "</script><!--/* script */{nonce}";
+    let name = "</script><!--{scripts}{data}{nonce}";
     let replay = Replay::from_bytes(recorded(5, 5)).unwrap();
     let html = view(None, &[(name, &replay)], ViewOptions::default()).unwrap().html;
     assert_eq!(html.matches("</script>").count(), 2);

@@ -8,7 +8,7 @@ use crate::{Bounds, Cell, Direction, Event, Formation, FormationId, Line, Tactic
 
 /// A cell's side on the canvas.
 const CELL: i32 = 100;
-const UNIT_RADIUS: i32 = 32;
+const UNIT_RADIUS: i32 = 35;
 const NAME_HEIGHT: i32 = 45;
 
 impl Draw for Tactics {

@@ -8,7 +8,7 @@ use crate::game::Outcome;
 
 #[derive(Default, Serialize)]
 pub(super) struct MatchResult {
-    /// Such as `rome wins` or `cut short`.
+    /// Such as `won by rome` or `cut short`.
     words: String,
     /// The outcome as JSON, which is text so that its numbers keep every digit.
     outcome: Option<String>,
@@ -27,8 +27,8 @@ impl MatchResult {
         let is_complete = matches!(replay.ending(), Ending::Complete { .. });
         let winner = outcome.and_then(|outcome| outcome.winner.as_ref());
         let words = match (winner, played.map(|it| it.is_over)) {
-            (Some(winner), _) if is_complete => format!("{winner} wins"),
-            (Some(winner), Some(true)) => format!("{winner} wins, and the file is cut short"),
+            (Some(winner), _) if is_complete => format!("won by {winner}"),
+            (Some(winner), Some(true)) => format!("won by {winner}, and the file is cut short"),
             _ if !is_complete => "cut short".to_owned(),
             (_, Some(true)) if outcome.is_some() => "a draw".to_owned(),
             (_, Some(true)) => "over, with no winner named".to_owned(),

@@ -97,3 +97,50 @@ fn next_agreement(old: &[u8], new: &[u8]) -> (usize, usize) {
     let found = shifts.find(|&it| agree::<12>(old, new, it));
     found.unwrap_or((NEAR_BYTES.min(old.len()), NEAR_BYTES.min(new.len())))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// As `edited` in `page/states.js`.
+    fn edited(mut old: &[u8], mut edits: &[u8]) -> Vec<u8> {
+        fn number(bytes: &mut &[u8]) -> usize {
+            let number;
+            (number, *bytes) = postcard::take_from_bytes(bytes).unwrap();
+            number
+        }
+        let mut new = Vec::new();
+        while !edits.is_empty() {
+            new.extend(old.split_off(..number(&mut edits)).unwrap());
+            let code = number(&mut edits);
+            let gone = if code % 2 == 0 { code / 2 } else { number(&mut edits) };
+            let (gone, added) =
+                (old.split_off(..gone).unwrap(), edits.split_off(..code / 2).unwrap());
+            let base = |at: usize| if code % 2 == 0 { gone[at] } else { 0 };
+            new.extend(added.iter().enumerate().map(|(at, byte)| byte.wrapping_add(base(at))));
+        }
+        new
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_few_splices_give_short_edits_that_make_the_new_state(
+            old in vec(any::<u8>(), 0..2000),
+            splices in vec((any::<prop::sample::Index>(), 0..30_usize, vec(any::<u8>(), 0..30)), 0..4),
+        ) {
+            let mut new = old.clone();
+            for (place, gone, added) in splices {
+                let at = place.index(new.len() + 1);
+                new.splice(at..new.len().min(at + gone), added);
+            }
+            let edits = changes(&old, &new).unwrap();
+            prop_assert!(edits.len() < 400, "{} bytes", edits.len());
+            prop_assert_eq!(edited(&old, &edits[1..]), new);
+        }
+    }
+}

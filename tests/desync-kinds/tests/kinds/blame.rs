@@ -95,6 +95,19 @@ fn a_report_names_the_first_write_that_differs() {
 
 #[test]
 #[ignore = "needs gdb"]
+fn a_page_has_the_blamed_line_in_its_finding() {
+    let shop = Workshop::new();
+    shop.record("clock-budget", "a.replay", &[(12, json!("think"))]);
+    shop.run("clock-budget", &["view", "a.replay", "-o", "a.html", "--blame"]).is(0, json!({}));
+    let page = std::fs::read_to_string(shop.path("a.html")).unwrap();
+    let data = page.lines().find_map(|line| line.split_once(r#"json">"#)).unwrap().1;
+    let data: Value = serde_json::from_str(data.strip_suffix("</script>").unwrap()).unwrap();
+    let [at, text] = ["at", "text"].map(|key| data["findings"][0]["writes"][0][key].to_string());
+    assert!(at.contains("rules.rs:") && text.contains("wrapping_add(plans)"), "{at} {text}");
+}
+
+#[test]
+#[ignore = "needs gdb"]
 fn two_builds_each_show_their_own_line() {
     let shop = Workshop::new();
     shop.record("", "a.replay", &[(3, json!("strike")), (7, json!({"heal": 0}))]);

@@ -72,8 +72,9 @@ export class Field {
   /**
    * @param {number} tick
    * @param {Emphasis} emphasis
+   * @param {boolean} isStill Whether this is the picture that will stay.
    */
-  show(tick, emphasis) {
+  show(tick, emphasis, isStill) {
     const { scene, side } = this;
     const context = freshContext(this.canvas, this.camera.width, this.camera.height);
     this.#badges = scene ? layBadges(scene, this.camera) : new Map();
@@ -82,7 +83,8 @@ export class Field {
     setText(this.#ending, tick >= side.stored.last_tick ? `Result: ${side.stored.result.words}` : '');
 
     const absence = (scene?.tick !== tick && side.stored.drawing_fault) || side.absence(tick);
-    setText(this.#notice, absence && scene ? `${absence} The picture is of tick ${scene.tick}.` : absence);
+    const lags = scene && (absence || (isStill && scene.tick !== tick));
+    setText(this.#notice, lags ? `${absence} The picture is of tick ${scene.tick}.`.trim() : absence);
     this.canvas.style.opacity = absence ? '0.55' : '';
     const ringed = [...((emphasis.rings && scene?.rows.keys()) || [])].filter((row) => emphasis.wrong.has(row)).slice(0, 20);
     const words = scene ? `${side.name} at tick ${scene.tick}` : `No picture of ${side.name}`;

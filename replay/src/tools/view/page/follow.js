@@ -2,12 +2,12 @@
 /** @import { Camera, Framing } from './camera.js' */
 /** @import { Scene, Shape } from './frames.js' */
 
-/** How many times its own size a unit has around it when the view is fitted, or is on culprits. */
-const [FIT_ROOM, CLOSE_ROOM] = [2, 6];
+/** How many times its own size a unit has around it when the view is fitted, or is on a few culprits. */
+const [FIT_ROOM, CLOSE_ROOM, FEW_CULPRITS] = [2, 6, 8];
 /** In pixels: fitting makes no unit larger than this. */
 const FITTED_RADIUS = 24;
 /** The fight is given this part of the view, and gets a closer one once it needs less than that. */
-const [FIGHT_PART, LEAST_PART] = [0.8, 0.35];
+const [FIGHT_PART, LEAST_PART] = [0.85, 0.45];
 /** While playing, the camera goes most of the way to its goal in this time. */
 const EASING_MS = 300;
 
@@ -47,7 +47,7 @@ export class Follower {
 
   /** @param {Shape[]} shapes */
   closeIn(shapes) {
-    Object.assign(this.camera, this.#framing(shapes, CLOSE_ROOM));
+    Object.assign(this.camera, this.#framing(shapes, shapes.length > FEW_CULPRITS ? FIT_ROOM : CLOSE_ROOM));
   }
 
   /**
@@ -59,7 +59,7 @@ export class Follower {
     const [unit] = this.shapesOf(picked);
     if (this.mode === 'unit' && unit) [camera.x, camera.y] = [unit.x, unit.y];
     if (this.mode !== 'fight') return void (this.#goal = undefined);
-    const fight = this.#fight();
+    const fight = this.fight();
     const wanted = fight.length ? this.#framing(fight, FIT_ROOM, FIGHT_PART) : undefined;
     // A camera that never rests is hard to watch, so it only moves when it has to.
     const view = this.#goal ?? camera;
@@ -73,7 +73,7 @@ export class Follower {
   }
 
   /** Whoever has a target or is one, and where blows fall. Without any, all who are alive. */
-  #fight() {
+  fight() {
     const fight = this.scenes.flatMap(({ shapes, rows, effects }) => {
       const fighters = shapes.filter((shape) => shape.target && !shape.faint);
       const blows = effects.map(([shape]) => shape).filter(({ kind }) => kind === 'blow' || kind === 'fatal');

@@ -96,8 +96,9 @@ export class LogList {
     this.#mark();
     // A line that was clicked stays under the pointer.
     const [list, line] = [this.#list, this.#elementOf(place)];
-    if (line && this.#chosen < 0) list.scrollTop = line.offsetTop + line.offsetHeight - list.clientHeight * 0.7;
-    else line?.scrollIntoView({ block: 'nearest' });
+    if (!line || this.#chosen >= 0) return line?.scrollIntoView({ block: 'nearest' });
+    const first = this.#elementOf(countUpTo(this.#lines, tick - 1)) ?? line;
+    list.scrollTop = Math.min(first.offsetTop, line.offsetTop + line.offsetHeight - list.clientHeight * 0.7);
   }
 
   /** Has it find its place again, which an element loses when it is hidden. */

@@ -80,7 +80,7 @@ class Viewer {
   };
 
   reveal = (/** @type {string} */ path) => {
-    this.pick(rowOf(path, (row) => row === path && Boolean(this.match.labelOf(row)) || this.follower.shapesOf(row).length > 0));
+    this.pick(rowOf(path, (row) => this.match.labelOf(row) !== '' || this.follower.shapesOf(row).length > 0));
     this.#followedBefore ||= this.follower.mode;
     this.follower.mode = 'unit';
   };
@@ -269,11 +269,12 @@ class Viewer {
       this.#aimed = true;
       follower.fit(false);
       const ringed = [...suspects[0].wrong].flatMap((row) => follower.shapesOf(row));
-      if (ringed.length) follower.closeIn(ringed);
+      // A link to a unit opens on the fight around it.
+      if (ringed.length || picked) follower.closeIn(ringed.length ? ringed : [...follower.shapesOf(picked), ...follower.fight()]);
       if (ringed.length && !picked) this.#follow('nothing');
     }
     if (this.#aimed) follower.follow(picked, elapsedMs);
-    fields.forEach((field, side) => (this.#aimed || !field.scene) && field.show(tick, { ...suspects[side], ...this.shown, picked }));
+    fields.forEach((field, side) => (this.#aimed || !field.scene) && field.show(tick, { ...suspects[side], ...this.shown, picked }, !playing && !loading.count));
   }
 
   #showControls() {
@@ -283,11 +284,9 @@ class Viewer {
     if (this.following.value !== this.follower.mode) this.following.value = this.follower.mode;
     setText(byId('clock'), `of ${match.last}${match.realTime ? ` · ${match.clock(tick)}` : ''}`);
     const shown = match.sides.findIndex((side) => !side.absence(tick));
-    const { kind, words } = densityAt(match.sides[Math.max(shown, 0)], tick);
-    const pictureTick = this.fields[shown]?.scene?.tick ?? tick;
-    const lag = kind === 'sampled' && !playing && pictureTick !== tick ? ` · the picture is of tick ${pictureTick}` : '';
-    setText(byId('density'), words + lag);
-    byId('density').title = words + lag;
+    const { words } = densityAt(match.sides[Math.max(shown, 0)], tick);
+    setText(byId('density'), words);
+    byId('density').title = words;
   }
 }
 

@@ -264,8 +264,10 @@ export class Painter {
   #ring(shape, now) {
     const { x, y, radius } = this.#spot(shape);
     const style = () => (now ? { stroke: RING, width: 2 } : { stroke: RING, width: 1.5, dash: [4, 4] });
-    addDisc(this.#path(HALOS, 'halo', () => ({ stroke: INK, width: 4 })), x, y, radius + 5);
-    addDisc(this.#path(RINGS, `ring ${now}`, style), x, y, radius + 5);
+    const [across, down] = [radius + 3, this.badges.has(shape.row) ? BADGE_HALF_HEIGHT + 3 : radius + 3];
+    for (const path of [this.#path(HALOS, 'halo', () => ({ stroke: INK, width: 4 })), this.#path(RINGS, `ring ${now}`, style)]) {
+      path.roundRect(x - across, y - down, 2 * across, 2 * down, this.badges.has(shape.row) ? 6 : across);
+    }
   }
 
   /** @param {Shape | undefined} shape */

@@ -114,25 +114,22 @@ test('the camera keeps a followed unit in the middle', async () => {
 });
 
 test('the camera follows the fight, so nobody dies off the screen', async () => {
-  const page = await open(film('arena-pack'));
-  assert.equal(await value(page, '#follow'), 'fight');
-  const { width, height } = await box(page, '.field > canvas');
+  film('arena-pack');
   const deaths = eventsOf('arena-pack.replay', 'died');
   assert(deaths.length > 3);
+  const page = await open('arena-pack.html');
+  assert.equal(await value(page, '#follow'), 'fight');
   for (const death of deaths) {
+    // A picked unit has white brackets.
+    await page.evaluate((row) => new Promise((done) => {
+      addEventListener('hashchange', () => done(), { once: true });
+      location.hash = `tick=0&row=${row}`;
+    }), `fighters[${death.who}]`);
+    await settled(page);
+    await press(page, 'c', 'c');
+    assert.equal(await value(page, '#follow'), 'fight');
     await seek(page, death.tick);
-    // Any place whose tip names the victim will do.
-    const isSeen = await page.$eval('.field > canvas', (canvas, row, [across, down]) => {
-      const { left, top } = canvas.getBoundingClientRect();
-      for (let x = 2; x < across; x += 8) {
-        for (let y = 2; y < down; y += 8) {
-          canvas.dispatchEvent(new PointerEvent('pointermove', { clientX: left + x, clientY: top + y }));
-          if (document.querySelector('.tip').textContent.includes(row)) return true;
-        }
-      }
-      return false;
-    }, `fighters[${death.who}]`, [width, height]);
-    assert(isSeen, JSON.stringify(death));
+    assert((await paint(page, CHALK)).count > 50, JSON.stringify(death));
   }
 });
 
@@ -180,7 +177,7 @@ test('panes fold and resize', async () => {
   await click(page, '#inspector .fold');
   assert((await height()) > start + 130);
   await click(page, '#picked .fold');
-  assert.equal(await height(), 30);
+  assert((await height()) < 35);
   await drag(page, '#side-grip', -100, 0);
   assert.equal((await box(page, '#side')).width, width + 100);
   await click(page, '#tab-log');

@@ -143,7 +143,7 @@ test('rollbacks are on the timeline, and a finding names the harmful one and its
   const write = { path: 'distance', column: 1, old: '1791', new: '1800', at: 'walk.rs:38, in step', text: HOSTILE, callers: ['main.rs:5, in main'] };
   const page = await openFixture('rollback', (data) => ({ ...data, findings: [{ ...data.findings[0], writes: [write] }] }));
   assert.equal(await text(page, '.rollback'), 'The rollback from tick 132 to tick 129 did the harm.guessed for tick 132: [3,66]');
-  assert.equal(await text(page, '.write'), `this build takes distance from 1791 to 1800 at${write.at}${HOSTILE}called from main.rs:5, in main`);
+  assert.equal(await text(page, '.write'), `rewound: distance goes from 1791 to 1800 at${write.at}${HOSTILE}called from main.rs:5, in main`);
   const { columns, y } = await paint(page, '#cc79a7', '#timeline');
   assert(columns.filter((count, x) => count && !columns[x - 1]).length > 100);
   await point(page, '#timeline', { x: columns.findIndex(Boolean), y });
@@ -176,7 +176,7 @@ test('a log that has given up a topic says so', async () => {
     data.sides[0].log.find(({ topic }) => topic === 'blow').whole = false;
     return data;
   });
-  assert.match(await text(page, '#log .stale'), /Blows: listed only of ticks 0 to 30/);
+  assert.match(await text(page, '#log .stale'), /has no Blows outside ticks 0 to 30/);
 });
 
 test('a game that the program lacks has its stored states and its commands', async () => {

@@ -109,6 +109,10 @@ pub struct Canvas {
     /// By call of [`Canvas::scenery`], and how many of those this picture has made.
     scenery: Vec<Scenery>,
     scenery_calls: usize,
+    /// How many of the first items are known to be those of the picture before.
+    pub(crate) unchanged: usize,
+    /// Whether the picture before, and this one, start with scenery.
+    starts_with_scenery: [bool; 2],
 }
 
 impl Canvas {
@@ -138,16 +142,20 @@ impl Canvas {
         let mut now = Vec::with_capacity(self.scenery[self.scenery_calls].inputs.len());
         inputs.into_iter().for_each(|input| now.push(input));
         let Scenery { inputs, canvas } = &mut self.scenery[self.scenery_calls];
+        let leads = self.scenery_calls == 0 && self.items.is_empty();
         self.scenery_calls += 1;
+        self.starts_with_scenery[1] |= leads;
         if is_new || now != *inputs {
             *inputs = now;
-            canvas.clear();
-            draw(canvas);
+            draw(canvas.cleared());
+        } else if leads && self.starts_with_scenery[0] {
+            self.unchanged = canvas.items.len();
         }
         let (first, shift) = (self.items.len(), self.text.len());
         self.items.extend_from_slice(&canvas.items);
         self.text.push_str(&canvas.text);
-        for name in self.items[first..].iter_mut().flat_map(|item| &mut item.names) {
+        let moved = if shift > 0 { &mut self.items[first..] } else { &mut [] };
+        for name in moved.iter_mut().flat_map(|item| &mut item.names) {
             *name = name.start + shift..name.end + shift;
         }
     }
@@ -200,10 +208,12 @@ impl Canvas {
         self.add(Kind::Death, Paint::Harm, at.unwrap_or_default(), [at.is_some().into(); 2])
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(crate) fn cleared(&mut self) -> &mut Self {
         self.items.clear();
         self.text.clear();
-        self.scenery_calls = 0;
+        (self.scenery_calls, self.unchanged) = (0, 0);
+        self.starts_with_scenery = [self.starts_with_scenery[1], false];
+        self
     }
 
     fn add(&mut self, kind: Kind, paint: Paint, at: [i32; 2], size: [i32; 2]) -> Figure<'_> {

@@ -33,7 +33,7 @@ pub struct EventContext<'a, G: Game> {
 }
 
 /// What a line is about. Readers filter by it, and a log that is too long for its page gives up
-/// the later topics first.
+/// whole topics, the last large one first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]

@@ -37,14 +37,14 @@ impl Narrate for Battle {
         };
         match *event {
             Event::Refused { command, reason, .. } => {
-                let command = &context.commands[command as usize];
+                let Some(command) = context.commands.get(command as usize) else { return };
                 let (asked, why) = (self.asked(command), refusal(reason));
                 let line = log.say(Topic::Refusal, format_args!("Refused: {asked}, but {why}."));
                 line.by(self.rows(command.order.units()));
             }
             Event::LeftOut { command, unit, reason } => {
-                let order = self.order(&context.commands[command as usize].order);
-                let why = refusal(reason);
+                let Some(command) = context.commands.get(command as usize) else { return };
+                let (order, why) = (self.order(&command.order), refusal(reason));
                 say(Topic::Refusal, unit, &[], format_args!("cannot {order}: {why}"));
             }
             Event::Died { id, killer } => {

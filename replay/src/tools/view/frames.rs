@@ -54,19 +54,21 @@ impl Frames {
         }
     }
 
+    /// `canvas` has been used for the last frame, and for nothing since.
     pub(super) fn push(&mut self, tick: u32, canvas: &Canvas, sampled: bool) {
         let is_same_text = canvas.text == self.text;
+        let unchanged = canvas.unchanged.min(self.rows.len());
         self.rows.resize(canvas.items.len(), Row::default());
         self.ranges.resize(canvas.items.len(), Default::default());
-        for (index, item) in canvas.items.iter().enumerate() {
+        for (index, item) in canvas.items.iter().enumerate().skip(unchanged) {
             let mut names = self.rows[index][NAMES].try_into().expect("there are four");
             if !is_same_text || self.ranges[index] != item.names {
                 self.rename(index, item, &canvas.text, &mut names);
             }
-            let (new, old) = (row(item, names), &mut self.rows[index]);
-            if new != *old {
-                self.changes.push((index, change(old, &new)));
-                *old = new;
+            let new = row(item, names);
+            let change = change(&std::mem::replace(&mut self.rows[index], new), &new);
+            if change.iter().fold(0, |any, column| any | column) != 0 {
+                self.changes.push((index, change));
             }
         }
         if !is_same_text {

@@ -32,7 +32,8 @@ pub(super) struct Reel<'a> {
     playback: Option<RecordedTicks<'a>>,
     tick: u32,
     hash: StateHash,
-    canvas: Canvas,
+    picture: Canvas,
+    effects: Canvas,
     draws: bool,
     narrates: bool,
     last_word: Option<LastWord>,
@@ -42,6 +43,11 @@ pub(super) struct Reel<'a> {
     pub(super) frames: Frames,
     pub(super) states: States,
     kept: Kept<'a>,
+}
+
+enum Layer {
+    Picture,
+    Effects,
 }
 
 /// One replay's part of the page's data.
@@ -104,7 +110,8 @@ impl<'a> Reel<'a> {
             playback: None,
             tick: 0,
             hash: replay.header().start_hash,
-            canvas: Canvas::default(),
+            picture: Canvas::default(),
+            effects: Canvas::default(),
             draws: game.is_some_and(|game| game.draws()),
             narrates: true,
             last_word: None,
@@ -131,11 +138,11 @@ impl<'a> Reel<'a> {
             if self.kept.note_failure(playback.step()).is_none() {
                 self.playback = None;
             }
-            if self.sketch(|playback, canvas| playback.draw_events(canvas)) {
-                if self.canvas.items.iter().any(|item| item.kind == Kind::Death) {
+            if self.sketch(Layer::Effects) {
+                if self.effects.items.iter().any(|item| item.kind == Kind::Death) {
                     self.kept.deaths.push(tick);
                 }
-                self.frames.add_effects(tick, &self.canvas, if dense { 1 } else { stride });
+                self.frames.add_effects(tick, &self.effects, if dense { 1 } else { stride });
             }
             self.narrate();
         }
@@ -184,8 +191,8 @@ impl<'a> Reel<'a> {
     }
 
     pub(super) fn keep_frame(&mut self, sampled: bool) {
-        if self.sketch(|playback, canvas| playback.draw(canvas)) {
-            self.frames.push(self.tick, &self.canvas, sampled);
+        if self.sketch(Layer::Picture) {
+            self.frames.push(self.tick, &self.picture, sampled);
         }
     }
 
@@ -245,12 +252,13 @@ impl<'a> Reel<'a> {
     }
 
     /// Draws on a clean canvas, if there is a game to draw. One panic ends all drawing.
-    fn sketch(&mut self, draw: fn(&mut dyn Match, &mut Canvas)) -> bool {
+    fn sketch(&mut self, layer: Layer) -> bool {
         let Some(playback) = self.playback.as_mut().filter(|_| self.draws) else { return false };
-        self.canvas.clear();
-        if let Err(Error::Panicked { panic, .. }) =
-            playback.run.ask(|live| draw(live, &mut self.canvas))
-        {
+        let drawn = playback.run.ask(|live| match layer {
+            Layer::Picture => live.draw(self.picture.cleared()),
+            Layer::Effects => live.draw_events(self.effects.cleared()),
+        });
+        if let Err(Error::Panicked { panic, .. }) = drawn {
             let fault = format!("The game's drawing panics at tick {}: {panic}", self.tick);
             (self.kept.drawing_fault, self.draws) = (Some(fault), false);
         }

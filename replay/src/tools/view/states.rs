@@ -116,10 +116,10 @@ mod tests {
         while !edits.is_empty() {
             new.extend(old.split_off(..number(&mut edits)).unwrap());
             let code = number(&mut edits);
-            let gone = if code % 2 == 0 { code / 2 } else { number(&mut edits) };
+            let gone = if code.is_multiple_of(2) { code / 2 } else { number(&mut edits) };
             let (gone, added) =
                 (old.split_off(..gone).unwrap(), edits.split_off(..code / 2).unwrap());
-            let base = |at: usize| if code % 2 == 0 { gone[at] } else { 0 };
+            let base = |at: usize| if code.is_multiple_of(2) { gone[at] } else { 0 };
             new.extend(added.iter().enumerate().map(|(at, byte)| byte.wrapping_add(base(at))));
         }
         new

@@ -105,17 +105,21 @@ impl Story {
                 lines.push(&(tick, nth, text, &line.by, &line.on));
             }
         }
-        while !self.log.lines.is_empty() && self.is_over_budget() {
-            let mut shelves = self.shelves.iter_mut().rev();
-            let last = shelves.find(|it| it.rest.size.lines > 0).expect("the lines are somewhere");
-            (last.rest, last.is_given_up) = (Lines::default(), true);
+        if !self.log.lines.is_empty() {
+            self.keep_within(|size| size.lines);
+            self.keep_within(|size| size.deflated_bytes);
         }
     }
 
-    fn is_over_budget(&self) -> bool {
-        let sizes = self.shelves.iter().map(|shelf| shelf.rest.size);
-        let total = |part: fn(Size) -> usize| sizes.clone().map(part).sum::<usize>() * self.sharers;
-        total(|it| it.lines) > BUDGET.lines || total(|it| it.deflated_bytes) > BUDGET.deflated_bytes
+    /// Gives up the last topic of those that take their share of the budget, if it is spent.
+    fn keep_within(&mut self, measure: fn(Size) -> usize) {
+        let budget = measure(BUDGET) / self.sharers;
+        while self.shelves.iter().map(|shelf| measure(shelf.rest.size)).sum::<usize>() > budget {
+            let is_large =
+                |shelf: &&mut Shelf| measure(shelf.rest.size) >= budget / Topic::ALL.len();
+            let last = self.shelves.iter_mut().rfind(is_large).expect("one is above the mean");
+            (last.rest, last.is_given_up) = (Lines::default(), true);
+        }
     }
 
     pub(super) fn deflated_bytes(&self) -> usize {

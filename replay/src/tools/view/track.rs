@@ -13,7 +13,11 @@ const CHUNK_BYTES: usize = 512 << 10;
 const PIECE_BYTES: usize = 4096;
 /// What an entry is taken to cost in the page's index.
 const INDEX_BYTES: usize = 4;
-const LEVEL: u8 = 4;
+const LEVEL: u8 = 2;
+/// A chunk this short is of a small game, whose page is small anyway. For that the fastest level
+/// does, as a better one would take longer than playing the match.
+const SHORT_CHUNK_BYTES: usize = 48 << 10;
+const FASTEST_LEVEL: u8 = 1;
 
 /// Rising ticks, as runs of a first tick, a step and a count.
 #[derive(Default, Serialize)]
@@ -54,7 +58,11 @@ pub(super) struct Deflated(String);
 
 impl Deflated {
     pub(super) fn new(plain: &[u8]) -> Self {
-        Self(STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(plain, LEVEL)))
+        Self::at_level(plain, LEVEL)
+    }
+
+    fn at_level(plain: &[u8], level: u8) -> Self {
+        Self(STANDARD.encode(miniz_oxide::deflate::compress_to_vec_zlib(plain, level)))
     }
 
     pub(super) fn of_json(value: &impl Serialize) -> Self {
@@ -132,7 +140,8 @@ impl Track {
                 plain.extend(&bytes[cut(piece)..cut(piece + 1)]);
             }
         }
-        let deflated = Deflated::new(&plain);
+        let level = if plain.len() < SHORT_CHUNK_BYTES { FASTEST_LEVEL } else { LEVEL };
+        let deflated = Deflated::at_level(&plain, level);
         let entry = deflated.size().div_ceil(self.open.len()) + INDEX_BYTES;
         self.cost = Cost {
             total: self.cost.total + entry * self.open.len(),

@@ -35,11 +35,11 @@ export function linkButton(text, action, key = text) {
 /**
  * Gives an element new contents, unless they are the same: that would lose a selection. The focus
  * goes to the new element with the same key, or else stays near.
- * @param {string} id
+ * @param {string | HTMLElement} target An element, or its id.
  * @param {HTMLElement[]} elements
  */
-export function fill(id, elements) {
-  const section = byId(id);
+export function fill(target, elements) {
+  const section = typeof target === 'string' ? byId(target) : target;
   if (elements.length === section.children.length && elements.every((it, at) => it.isEqualNode(section.children[at]))) return;
   const focused = /** @type {HTMLElement | null} */ (section.querySelector(':focus'));
   const twins = () => /** @type {HTMLElement[]} */ ([...section.querySelectorAll('[data-key]')]).filter((it) => it.dataset.key === focused?.dataset.key);

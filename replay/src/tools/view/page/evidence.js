@@ -1,5 +1,5 @@
 // Findings, and tables of the fields that differ.
-import { linkButton, make } from './dom.js';
+import { fill, linkButton, make } from './dom.js';
 import { isWithin } from './match.js';
 /** @import { Difference } from './diff.js' */
 /** @import { Finding, Match, Write } from './match.js' */
@@ -77,8 +77,8 @@ export class Evidence {
     const isShort = differences.count <= 4 && !differences.listed.some(isWide);
     if (!isShort) body.append(...notes);
     if (differences_tick !== null) body.append(make('p', '', 'At ', this.tickLink(differences_tick), ':'));
-    const holder = body.appendChild(make('div', ''));
-    const fillTable = () => holder.replaceChildren(this.#table(finding, differences.listed, finding.columns ?? [], fillTable));
+    const holder = body.appendChild(Object.assign(make('div', ''), { tabIndex: -1 }));
+    const fillTable = () => fill(holder, [this.#table(finding, differences.listed, finding.columns ?? [], fillTable)]);
     if (differences.count) fillTable();
     if (differences.count > differences.listed.length) body.append(this.#uncounted(finding));
     if (isShort) body.append(...notes);
@@ -110,7 +110,7 @@ export class Evidence {
     const field = linkButton(write.path, () => this.page.reveal(write.path));
     const source = [write.at, write.text ?? [], write.callers.map((caller) => `called from ${caller}`)].flat();
     const lines = source.map((line, at) => make('div', at === 1 && write.text ? 'code source' : 'code', line));
-    return make('div', 'write', `${this.#names(columns)[write.column] ?? 'One run'} takes `, field, ` from ${write.old} to ${write.new} at`, ...lines);
+    return make('div', 'write', `${this.#names(columns)[write.column] ?? 'One run'}: `, field, ` goes from ${write.old} to ${write.new} at`, ...lines);
   }
 
   /**

@@ -131,6 +131,7 @@ export class LogList {
   #write(middle) {
     this.#start = Math.max(0, middle - NEARBY_LINES);
     const concerns = concerning(this.#row ?? '');
+    if (this.#list.querySelector(':focus')) this.#list.focus({ preventScroll: true });
     this.#list.replaceChildren(...this.#lines.slice(this.#start, middle + NEARBY_LINES).map((line, at) => {
       const index = this.#start + at;
       const role = this.#row && line.topic === 'blow' ? (concerns(line.on) ? 'taken' : 'given') : '';
@@ -188,8 +189,8 @@ export class LogList {
  */
 function omissions({ sides, dense }) {
   const lacking = new Set(sides.flatMap((side) => side.stored.log.filter((it) => !it.whole).map((it) => TOPICS[it.topic])));
-  const where = dense.length ? `only of ticks ${dense.map(([from, to]) => `${from} to ${to}`).join(', ')}` : 'of no tick';
-  const budget = `The whole log is too long for a page. ${[...lacking].join(', ')}: listed ${where}. Choose ticks with --from and --to.`;
+  const where = dense.length ? ` outside ticks ${dense.map(([from, to]) => `${from} to ${to}`).join(', ')}` : '';
+  const budget = `To fit the page, the log has no ${[...lacking].join(' or ')}${where}. It has every line between the ticks given as --from and --to.`;
   return [...(lacking.size ? [budget] : []), ...sides.flatMap(({ name, stored: { narration_fault, gaps } }) => {
     const unplayed = gaps.length ? `${name} has no events where it could not be played, first at tick ${gaps[0][0]}.` : null;
     return [narration_fault ?? [], unplayed ?? []].flat();

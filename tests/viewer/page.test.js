@@ -147,7 +147,7 @@ test('rollbacks are on the timeline, and a finding names the harmful one and its
   const { columns, y } = await paint(page, '#cc79a7', '#timeline');
   assert(columns.filter((count, x) => count && !columns[x - 1]).length > 100);
   await point(page, '#timeline', { x: columns.findIndex(Boolean), y });
-  assert.match(await page.$eval('#timeline', (canvas) => canvas.title), /^tick 15 · alice rolls back to tick 9/);
+  assert.match(await page.$eval('#timeline', (canvas) => canvas.title), /^tick 15 · commands · alice rolls back to tick 9/);
 });
 
 test('a broken invariant opens at its tick, with the culprit ringed', async () => {

@@ -42,7 +42,8 @@ export function fill(target, elements) {
   const section = typeof target === 'string' ? byId(target) : target;
   if (elements.length === section.children.length && elements.every((it, at) => it.isEqualNode(section.children[at]))) return;
   const focused = /** @type {HTMLElement | null} */ (section.querySelector(':focus'));
-  const twins = () => /** @type {HTMLElement[]} */ ([...section.querySelectorAll('[data-key]')]).filter((it) => it.dataset.key === focused?.dataset.key);
+  const twins = () => /** @type {HTMLElement[]} */ ([...section.querySelectorAll('[data-key]')])
+    .filter((it) => it.dataset.key === focused?.dataset.key);
   const nth = focused ? twins().indexOf(focused) : -1;
   section.replaceChildren(...elements);
   if (focused) (twins()[nth] ?? twins()[0] ?? section).focus({ preventScroll: true });

@@ -66,7 +66,8 @@ export class Evidence {
     body.append(...finding.writes.map((write) => this.#write(write, finding.columns ?? [])));
     if (rollback) {
       const guesses = rollback.guesses.map(([tick, guess]) => make('div', 'code', `guessed for tick ${tick}: ${guess}`));
-      body.append(make('div', 'rollback', 'The rollback from ', this.tickLink(rollback.from), ' to ', this.tickLink(rollback.to), ' did the harm.', ...guesses));
+      const [from, to] = [this.tickLink(rollback.from), this.tickLink(rollback.to)];
+      body.append(make('div', 'rollback', 'The rollback from ', from, ' to ', to, ' did the harm.', ...guesses));
     }
     if (fields_tick !== null) {
       const names = make('div', 'code', fields.map((field) => field || '(the whole)').join(', '));
@@ -110,7 +111,8 @@ export class Evidence {
     const field = linkButton(write.path, () => this.page.reveal(write.path));
     const source = [write.at, write.text ?? [], write.callers.map((caller) => `called from ${caller}`)].flat();
     const lines = source.map((line, at) => make('div', at === 1 && write.text ? 'code source' : 'code', line));
-    return make('div', 'write', `${this.#names(columns)[write.column] ?? 'One run'}: `, field, ` goes from ${write.old} to ${write.new} at`, ...lines);
+    const run = this.#names(columns)[write.column] ?? 'One run';
+    return make('div', 'write', `${run}: `, field, ` goes from ${write.old} to ${write.new} at`, ...lines);
   }
 
   /**
@@ -127,7 +129,8 @@ export class Evidence {
     for (const difference of listed.slice(0, length)) {
       const [path, left, right, note] = difference;
       const link = linkButton(path || '(the whole)', () => this.page.reveal(path));
-      const values = [left, right].map((value) => (value && value.length > VALUE_CHARS ? `${value.slice(0, VALUE_CHARS)}…` : value ?? '(absent)'));
+      const values = [left, right].map((value) => value ?? '(absent)')
+        .map((value) => (value.length > VALUE_CHARS ? `${value.slice(0, VALUE_CHARS)}…` : value));
       const lines = values.map((value, side) => make('div', 'stacked', make('span', 'quiet', `${names[side]}: `), value));
       const cells = isWide(difference)
         ? [Object.assign(make('td', '', link, ...lines), { colSpan: 3 })]

@@ -23,7 +23,8 @@ export class Field {
   #tip = make('div', 'overlay tip');
   #ending = make('div', 'overlay ending');
   #key = make('div', 'overlay glyphs');
-  element = make('div', 'field', this.canvas, make('div', 'top', this.#legend, this.#notice, this.#ending), make('div', 'bottom', this.#captions, this.#key), this.#tip);
+  #top = make('div', 'top', this.#legend, this.#notice, this.#ending);
+  element = make('div', 'field', this.canvas, this.#top, make('div', 'bottom', this.#captions, this.#key), this.#tip);
   /** @type {Map<string, Badge>} */
   #badges = new Map();
   /** @type {[number, number] | undefined} Where the pointer rests. */

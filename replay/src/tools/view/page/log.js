@@ -11,6 +11,8 @@ const TOPICS = {
 };
 /** So many lines on each side of the reader's place are in the document. */
 const NEARBY_LINES = 80;
+/** In pixels: this near to an end of those, more are brought in. */
+const SCROLL_MARGIN = 50;
 
 /**
  * A line's words, in which the names of its rows are links.
@@ -78,7 +80,8 @@ export class LogList {
     this.#list.addEventListener('keydown', (event) => this.#press(event));
     this.#list.addEventListener('scroll', () => this.#extend());
     const notices = omissions(match).map((text) => make('p', 'stale', text));
-    this.element = make('div', 'log', make('div', 'filters', this.search, this.#file, this.#count), make('div', 'filters', ...chips), ...notices, this.#list);
+    const filters = [make('div', 'filters', this.search, this.#file, this.#count), make('div', 'filters', ...chips)];
+    this.element = make('div', 'log', ...filters, ...notices, this.#list);
   }
 
   /**
@@ -135,7 +138,8 @@ export class LogList {
     this.#list.replaceChildren(...this.#lines.slice(this.#start, middle + NEARBY_LINES).map((line, at) => {
       const index = this.#start + at;
       const role = this.#row && line.topic === 'blow' ? (concerns(line.on) ? 'taken' : 'given') : '';
-      const element = make('div', `line ${line.topic} ${role}`, make('span', 'when', String(line.tick)), wordsOf(line, this.match, this.page));
+      const words = wordsOf(line, this.match, this.page);
+      const element = make('div', `line ${line.topic} ${role}`, make('span', 'when', String(line.tick)), words);
       element.role = 'option';
       element.addEventListener('click', () => this.#choose(index));
       return element;
@@ -154,8 +158,9 @@ export class LogList {
   /** Brings in more lines when the reader scrolls near an end of those that are there. */
   #extend() {
     const list = this.#list;
-    const isNearTop = list.scrollTop < 50 && this.#start > 0;
-    const isNearEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 50 && this.#start + list.children.length < this.#lines.length;
+    const isNearTop = list.scrollTop < SCROLL_MARGIN && this.#start > 0;
+    const hasLater = this.#start + list.children.length < this.#lines.length;
+    const isNearEnd = list.scrollHeight - list.scrollTop - list.clientHeight < SCROLL_MARGIN && hasLater;
     if (!list.clientHeight || (!isNearTop && !isNearEnd)) return;
     const anchor = this.#start + (isNearTop ? 0 : list.children.length - 1);
     const offset = (this.#elementOf(anchor)?.offsetTop ?? 0) - list.scrollTop;
@@ -190,7 +195,8 @@ export class LogList {
 function omissions({ sides, dense }) {
   const lacking = new Set(sides.flatMap((side) => side.stored.log.filter((it) => !it.whole).map((it) => TOPICS[it.topic])));
   const where = dense.length ? ` outside ticks ${dense.map(([from, to]) => `${from} to ${to}`).join(', ')}` : '';
-  const budget = `To fit the page, the log has no ${[...lacking].join(' or ')}${where}. It has every line between the ticks given as --from and --to.`;
+  const budget = `To fit the page, the log has no ${[...lacking].join(' or ')}${where}. `
+    + `It has every line between the ticks given as --from and --to.`;
   return [...(lacking.size ? [budget] : []), ...sides.flatMap(({ name, stored: { narration_fault, gaps } }) => {
     const unplayed = gaps.length ? `${name} has no events where it could not be played, first at tick ${gaps[0][0]}.` : null;
     return [narration_fault ?? [], unplayed ?? []].flat();

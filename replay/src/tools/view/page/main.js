@@ -107,6 +107,7 @@ class Viewer {
   /** @param {string} mode */
   #follow(mode) {
     [this.follower.mode, this.#followedBefore] = [mode, ''];
+    this.redraw();
   }
 
   /** @param {number} tick */
@@ -177,7 +178,10 @@ class Viewer {
       camera.zoom(factor);
       this.steer('zoom');
     };
-    const flip = (/** @type {'targets' | 'rings'} */ what) => () => (byId(what).ariaPressed = String((this.shown[what] = !this.shown[what])));
+    const flip = (/** @type {'targets' | 'rings'} */ what) => () => {
+      this.shown[what] = !this.shown[what];
+      byId(what).ariaPressed = String(this.shown[what]);
+    };
     const fit = () => {
       this.follower.fit((this.#wholeField = !this.#wholeField));
       this.steer('pan');
@@ -221,7 +225,6 @@ class Viewer {
     byId('side').addEventListener('pointerdown', () => (this.#pressing = true));
     for (const type of ['pointerup', 'pointercancel']) addEventListener(type, () => (this.#pressing = false));
     this.following.addEventListener('input', () => this.#follow(this.following.value));
-    this.following.addEventListener('input', this.redraw);
     this.tickBox.addEventListener('change', () => this.tickBox.value && this.seek(Math.round(Number(this.tickBox.value))));
     this.tickBox.addEventListener('keydown', (event) => event.key === 'Enter' && this.tickBox.blur());
     this.tickBox.addEventListener('blur', this.redraw);
@@ -274,7 +277,9 @@ class Viewer {
       if (ringed.length && !picked) this.#follow('nothing');
     }
     if (this.#aimed) follower.follow(picked, elapsedMs);
-    fields.forEach((field, side) => (this.#aimed || !field.scene) && field.show(tick, { ...suspects[side], ...this.shown, picked }, !playing && !loading.count));
+    for (const [side, field] of fields.entries()) {
+      if (this.#aimed || !field.scene) field.show(tick, { ...suspects[side], ...this.shown, picked }, !playing && !loading.count);
+    }
   }
 
   #showControls() {

@@ -102,7 +102,8 @@ export class Side {
     this.labels = new Map(Object.entries(labels));
     this.setupBytes = setupBytes;
     this.lines = lines;
-    lines.push({ tick: stored.last_tick, nth: Infinity, topic: 'result', text: `Result: ${stored.result.words}.`, by: [], on: [], side: null });
+    const text = `Result: ${stored.result.words}.`;
+    lines.push({ tick: stored.last_tick, nth: 2 ** 32, topic: 'result', text, by: [], on: [], side: null });
     lines.sort((a, b) => a.tick - b.tick);
     this.deaths = ticksOf(stored.deaths);
     /** @type {Map<number, number>} The deepest rollback from each tick that has one. */

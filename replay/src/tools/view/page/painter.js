@@ -215,7 +215,8 @@ export class Painter {
     const [head, shaft] = isFatal ? [11 * size, 1.75 * size] : [8 * size, size];
     const [tail, tip] = [start - lack, end + lack];
     const half = [[tail, shaft], [tip - head, shaft], [tip - head, head * 0.55]];
-    const points = [...half, [tip, 0], ...half.toReversed().map(([pixels, aside]) => [pixels, -aside])].map(([pixels, aside]) => along(pixels, aside));
+    const points = [...half, [tip, 0], ...half.toReversed().map(([pixels, aside]) => [pixels, -aside])]
+      .map(([pixels, aside]) => along(pixels, aside));
     const fill = picked && shape.row === picked ? CHALK : PAINTS[HARM];
     const alpha = !rows.has(picked) || [shape.row, shape.target].some((row) => row && picked.startsWith(row)) ? 1 : 0.45;
     addLine(this.#path(SHADOWS, `blow ${alpha}`, () => ({ stroke: INK, width: 2, alpha })), ...points, points[0]);
@@ -253,7 +254,8 @@ export class Painter {
     const apart = Math.hypot(to.x - from.x, to.y - from.y);
     if (apart < Math.min(from.dx, from.dy) + Math.min(to.dx, to.dy) || apart * this.camera.scale < BAR_RADIUS) return;
     const style = () => (bold ? { stroke: CHALK, dash: [2, 3] } : { stroke: lookOf(from.paint).colour, alpha: 0.45 });
-    const ends = [from, to].map((shape) => this.badges.get(shape.row) ?? { x: this.camera.screenX(shape.x), y: this.camera.screenY(shape.y) });
+    const ends = [from, to]
+      .map((shape) => this.badges.get(shape.row) ?? { x: this.camera.screenX(shape.x), y: this.camera.screenY(shape.y) });
     addLine(this.#path(LINKS, `link ${from.paint} ${bold}`, style), ...ends.map(({ x, y }) => [x, y]));
   }
 

@@ -83,7 +83,9 @@ export class Plot {
     const y = (/** @type {number} */ number) =>
       PLOT_MARGIN + (most > least ? (most - number) / (most - least) : 0.5) * (height - 2 * PLOT_MARGIN);
     Object.assign(context, { font: FONT, textBaseline: 'middle', fillStyle: QUIET, lineWidth: 2 });
-    for (const number of known.length ? [least, most] : []) context.fillText(String(Number(number.toPrecision(8))), 0, y(number), GUTTER - 6);
+    for (const number of known.length ? [least, most] : []) {
+      context.fillText(String(Number(number.toPrecision(8))), 0, y(number), GUTTER - 6);
+    }
     this.#series.forEach((numbers, index) => {
       const side = this.match.sides[index];
       const { ticks } = side.states;

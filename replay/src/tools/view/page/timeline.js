@@ -116,7 +116,8 @@ export class Timeline {
   /** @param {number} tick */
   #describe(tick) {
     const { sides, unequal } = this.match;
-    const lanes = this.#lanes.filter(({ name, marks }) => name !== 'rollbacks' && marks.some((ticks) => ticks[lastAtMost(ticks, tick)] === tick));
+    const lanes = this.#lanes
+      .filter(({ name, marks }) => name !== 'rollbacks' && marks.some((ticks) => ticks[lastAtMost(ticks, tick)] === tick));
     const rollbacks = sides.filter((side) => side.rollbacks.has(tick))
       .map((side) => `${side.name} rolls back to tick ${tick - (side.rollbacks.get(tick) ?? 0)}`);
     const differ = isWithin(unequal, tick) ? ['the states differ'] : [];

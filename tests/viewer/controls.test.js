@@ -126,7 +126,8 @@ test('the camera follows the fight, so nobody dies off the screen', async () => 
       location.hash = `tick=0&row=${row}`;
     }), `fighters[${death.who}]`);
     await settled(page);
-    await press(page, 'c', 'c');
+    // Back to the view that the page opens with.
+    await press(page, 'f', 'f', 'c');
     assert.equal(await value(page, '#follow'), 'fight');
     await seek(page, death.tick);
     assert((await paint(page, CHALK)).count > 50, JSON.stringify(death));

@@ -102,7 +102,7 @@ for (const [name, { deaths, health, refused }] of Object.entries(GAMES)) {
     const left = String(health(stateAt(replay, death.tick - 1), death));
     assert.deepEqual([await text(page, '#plot-value-0'), (await field(page, '#picked', 'health'))[0]], [left, left]);
     await seek(page, death.tick);
-    assert((await paint(page, name.startsWith('tactics') ? SECOND_TEAM : HARM)).count > 10);
+    assert((await paint(page, HARM)).count > 10);
     assert((await ticks(page, '#history .line.taken')).some((at) => at <= death.tick));
     assert((await ticks(page, '#history .line.death')).includes(death.tick));
     await press(page, 'End');

@@ -202,7 +202,8 @@ impl Canvas {
         self.add(Kind::Caption, Paint::Neutral, [0; 2], [0; 2]).label(text)
     }
 
-    /// Drawn for an event, a mark on the timeline; and a cross at the place, unless that is `None`.
+    /// Drawn for an event, a mark on the timeline; and a cross at the place. With `None`, the cross
+    /// is where its [`row`](Figure::row) was last drawn, if it is given one.
     pub fn death(&mut self, at: impl Into<Option<[i32; 2]>>) -> Figure<'_> {
         let at = at.into();
         self.add(Kind::Death, Paint::Harm, at.unwrap_or_default(), [at.is_some().into(); 2])

@@ -53,9 +53,9 @@ impl Draw for Tactics {
                 let to = self.state[target].bounds().map_or(on_the_line, middle);
                 canvas.blow(from, to).row(row(formation)).target(Some(row(target)));
             }
-            Event::Fell { .. } => {
+            Event::Fell { formation, unit, .. } => {
                 // The fallen have no cell any more.
-                canvas.death(None);
+                canvas.death(None).row(unit_row(formation, unit));
             }
             _ => {}
         }

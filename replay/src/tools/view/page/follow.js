@@ -8,8 +8,8 @@ const [FIT_ROOM, CLOSE_ROOM, FEW_CULPRITS] = [2, 6, 8];
 const FITTED_RADIUS = 24;
 /** The fight is given this part of the view, and gets a closer one once it needs less than that. */
 const [FIGHT_PART, LEAST_PART] = [0.85, 0.45];
-/** While playing, the camera goes most of the way to its goal in this time. */
-const EASING_MS = 300;
+/** While playing, the camera looks for the fight this often, and goes most of the way in this time. */
+const [LOOK_MS, EASING_MS] = [200, 300];
 
 /**
  * 0 for a unit, 1 for a building or a group, 2 for the dead, and 3 for walls and the like.
@@ -28,6 +28,7 @@ export class Follower {
   scenes = [];
   /** @type {Framing | undefined} */
   #goal;
+  #sinceLookMs = 0;
 
   /** @param {Camera} camera */
   constructor(camera) {
@@ -59,17 +60,23 @@ export class Follower {
     const [unit] = this.shapesOf(picked);
     if (this.mode === 'unit' && unit) [camera.x, camera.y] = [unit.x, unit.y];
     if (this.mode !== 'fight') return void (this.#goal = undefined);
-    const fight = this.fight();
-    const wanted = fight.length ? this.#framing(fight, FIT_ROOM, FIGHT_PART) : undefined;
-    // A camera that never rests is hard to watch, so it only moves when it has to.
-    const view = this.#goal ?? camera;
-    if (wanted && (view.scale < wanted.scale * LEAST_PART || !fight.every((shape) => camera.shows(view, shape)))) this.#goal = wanted;
+    this.#sinceLookMs += elapsedMs;
+    if (this.#sinceLookMs >= LOOK_MS) this.#look();
     if (!this.#goal) return;
     const part = 1 - Math.exp((-2 * elapsedMs) / EASING_MS);
     camera.x += (this.#goal.x - camera.x) * part;
     camera.y += (this.#goal.y - camera.y) * part;
     camera.scale *= (this.#goal.scale / camera.scale) ** part;
     if (part === 1) this.#goal = undefined;
+  }
+
+  /** A camera that never rests is hard to watch, so it gets a new goal only when it has to. */
+  #look() {
+    this.#sinceLookMs = 0;
+    const [fight, view] = [this.fight(), this.#goal ?? this.camera];
+    const wanted = fight.length ? this.#framing(fight, FIT_ROOM, FIGHT_PART) : undefined;
+    if (!wanted) return;
+    if (view.scale < wanted.scale * LEAST_PART || !fight.every((shape) => this.camera.shows(view, shape))) this.#goal = wanted;
   }
 
   /** Whoever has a target or is one, and where blows fall. Without any, all who are alive. */

@@ -172,7 +172,10 @@ export class Film {
     for (let index = Math.max(floor, newest - EFFECT_FRAMES); index <= newest; index++) {
       for (const shape of this.track.get(index)?.effects ?? []) {
         const [age, lasts] = [time - this.track.ticks[index] + shape.age, shape.lasts || this.moment];
-        if (age >= 0 && age < lasts) effects.push([shape, Math.min(1, (age + 1) / lasts)]);
+        if (age < 0 || age >= lasts) continue;
+        // A death with no place is where its row was last seen.
+        const last = shape.kind === 'death' && !shape.dx && shape.row && this.#picture(index - 1)?.rows.get(shape.row);
+        effects.push([last ? { ...shape, x: last.x, y: last.y, dx: 1 } : shape, Math.min(1, (age + 1) / lasts)]);
       }
     }
     return effects;

@@ -128,7 +128,8 @@ class Viewer {
     document.body.classList.toggle('pair', sides.length > 1);
     document.body.classList.toggle('unpictured', !pictured);
     setText(byId('game'), sides[0].stored.header.game);
-    Object.assign(byId('result'), { textContent: result, title: result });
+    const title = sides.map((side) => `${side.name}: ${side.stored.result.words}`).join('\n');
+    Object.assign(byId('result'), { textContent: result, title });
     byId('rings').hidden = sides.length < 2 && !findingTicks.length;
     const lead = findings.at(0);
     const summary = lead?.summary ?? 'Not played, so nothing was checked.';

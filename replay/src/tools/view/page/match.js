@@ -183,10 +183,9 @@ export class Match {
     this.marks = [this.findingTicks, ...this.sides.flatMap((side) => [side.deaths, side.commands.ticks])];
   }
 
-  /** Who won, by file if the files disagree. */
+  /** Who won, for each file if they disagree. */
   get result() {
-    const words = this.sides.map((side) => side.stored.result.words);
-    return new Set(words).size === 1 ? words[0] : this.sides.map((side, at) => `${side.name}: ${words[at]}`).join(' · ');
+    return [...new Set(this.sides.map((side) => side.stored.result.words))].join(' | ');
   }
 
   /**

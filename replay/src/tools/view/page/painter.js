@@ -62,7 +62,7 @@ export class Painter {
     const { context } = this;
     for (const [layer, batches] of this.#layers.entries()) {
       for (const { path, style } of batches) paintPath(context, path, style);
-      if (layer === BARS) this.#write();
+      if (layer === EVENTS) this.#write();
     }
   }
 
@@ -206,7 +206,10 @@ export class Painter {
     if (!length) return;
     const [right, down] = [(to.x - from.x) / length, (to.y - from.y) / length];
     const isFatal = shape.kind === 'fatal';
-    // From far off a crowd's blows would hide it.
+    // From far off there is no room for a head, and a crowd's arrows would hide it.
+    if (length < LEAST_BLOW / 2 && !isFatal) {
+      return addLine(this.#path(EVENTS, 'far blow', () => ({ stroke: PAINTS[HARM] })), [from.x, from.y], [to.x, to.y]);
+    }
     const size = Math.min(1, length / LEAST_BLOW + (isFatal ? 0.5 : 0.1));
     const [start, end] = [from.reach(right, down), length - to.reach(right, down)];
     const lack = Math.max(0, LEAST_BLOW * size - (end - start)) / 2;

@@ -105,6 +105,10 @@ for (const [name, { deaths, health, refused }] of Object.entries(GAMES)) {
     assert((await paint(page, HARM)).count > 10);
     assert((await ticks(page, '#history .line.taken')).some((at) => at <= death.tick));
     assert((await ticks(page, '#history .line.death')).includes(death.tick));
+    await click(page, '#unplot');
+    await click(page, '#picked .fold');
+    await click(page, '#picked .fold');
+    assert(await isInView(page, '#history .line.now', '#history .lines'));
     await press(page, 'End');
     assert.equal(await text(page, '#picked-title'), title);
     await click(page, `.fate [data-key^="${death.killer}"]`);

@@ -78,7 +78,7 @@ export class Field {
   show(tick, emphasis, isStill) {
     const { scene, side } = this;
     const context = freshContext(this.canvas, this.camera.width, this.camera.height);
-    this.#badges = scene ? layBadges(scene, this.camera) : new Map();
+    this.#badges = scene ? layBadges(scene, this.camera, emphasis.picked) : new Map();
     if (scene) new Painter(context, this.camera, this.#badges).paint(scene, emphasis);
     this.#point(this.#hover);
     setText(this.#ending, tick >= side.stored.last_tick ? `Result: ${side.stored.result.words}` : '');

@@ -29,6 +29,7 @@ export class Follower {
   /** @type {Framing | undefined} */
   #goal;
   #sinceLookMs = 0;
+  #hasLooked = false;
 
   /** @param {Camera} camera */
   constructor(camera) {
@@ -76,7 +77,9 @@ export class Follower {
     const [fight, view] = [this.fight(), this.#goal ?? this.camera];
     const wanted = fight.length ? this.#framing(fight, FIT_ROOM, FIGHT_PART) : undefined;
     if (!wanted) return;
-    if (view.scale < wanted.scale * LEAST_PART || !fight.every((shape) => this.camera.shows(view, shape))) this.#goal = wanted;
+    const isGood = view.scale >= wanted.scale * LEAST_PART && fight.every((shape) => this.camera.shows(view, shape));
+    if (!isGood || !this.#hasLooked) this.#goal = wanted;
+    this.#hasLooked = true;
   }
 
   /** Whoever has a target or is one, and where blows fall. Without any, all who are alive. */

@@ -10,9 +10,20 @@ const TOPICS = {
   command: 'Commands', refusal: 'Refusals', target: 'Targets', blow: 'Blows', death: 'Deaths', other: 'Other', detail: 'Details',
 };
 /** So many lines on each side of the reader's place are in the document. */
-const NEARBY_LINES = 80;
+const NEARBY_LINES = 60;
 /** In pixels: this near to an end of those, more are brought in. */
 const SCROLL_MARGIN = 50;
+
+/**
+ * Where `words` are in a text, other than within longer ones, or -1.
+ * @param {string} text
+ * @param {string} words
+ */
+function findWords(text, words) {
+  let at = text.indexOf(words);
+  while (at >= 0 && /[\p{L}\p{N}_]/u.test(text.charAt(at - 1) + text.charAt(at + words.length))) at = text.indexOf(words, at + 1);
+  return at;
+}
 
 /**
  * A line's words, in which the names of its rows are links.
@@ -25,11 +36,10 @@ export function wordsOf(line, match, page) {
   let parts = [line.text];
   const named = [...line.by.slice(0, 8), ...line.on.slice(0, 8)].map((row) => [row, match.labelOf(row).split(' (')[0]]);
   for (const [row, name] of named.filter(([, label]) => label)) {
-    const whole = new RegExp(`(?<![\\p{L}\\p{N}_])${name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')}(?![\\p{L}\\p{N}_])`, 'u');
-    const at = parts.findIndex((part) => typeof part === 'string' && whole.test(part));
+    const at = parts.findIndex((part) => typeof part === 'string' && findWords(part, name) >= 0);
     if (at < 0) continue;
     const text = String(parts[at]);
-    const start = text.search(whole);
+    const start = findWords(text, name);
     const link = Object.assign(linkButton(name, () => page.visit(line.tick, row), row), { tabIndex: -1, title: row });
     parts = parts.toSpliced(at, 1, text.slice(0, start), link, text.slice(start + name.length));
   }
@@ -79,6 +89,10 @@ export class LogList {
     this.search.addEventListener('keydown', ({ key }) => ['Enter', 'Escape', 'ArrowDown'].includes(key) && this.#list.focus());
     this.#list.addEventListener('keydown', (event) => this.#press(event));
     this.#list.addEventListener('scroll', () => this.#extend());
+    new ResizeObserver(() => {
+      this.lose();
+      page.redraw();
+    }).observe(this.#list);
     const notices = omissions(match).map((text) => make('p', 'stale', text));
     const filters = [make('div', 'filters', this.search, this.#file, this.#count), make('div', 'filters', ...chips)];
     this.element = make('div', 'log', ...filters, ...notices, this.#list);
@@ -95,7 +109,8 @@ export class LogList {
     this.#tick = tick;
     if (this.#lines[this.#chosen]?.tick !== tick) this.#chosen = -1;
     const place = this.#chosen >= 0 ? this.#chosen : Math.max(0, countUpTo(this.#lines, tick) - 1);
-    if (isNew || !this.#elementOf(place)) this.#write(place);
+    const hasEnough = this.#elementOf(place) && this.#elementOf(Math.min(place + NEARBY_LINES / 3, this.#lines.length - 1));
+    if (isNew || !hasEnough) this.#write(place);
     this.#mark();
     // A line that was clicked stays under the pointer.
     const [list, line] = [this.#list, this.#elementOf(place)];
@@ -104,7 +119,7 @@ export class LogList {
     list.scrollTop = Math.min(first.offsetTop, line.offsetTop + line.offsetHeight - list.clientHeight * 0.7);
   }
 
-  /** Has it find its place again, which an element loses when it is hidden. */
+  /** Has it find its place again, which an element loses when it is hidden or resized. */
   lose() {
     this.#tick = NaN;
   }

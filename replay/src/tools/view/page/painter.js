@@ -124,8 +124,10 @@ export class Painter {
     const badge = !isEvent && members ? this.badges.get(shape.row) : undefined;
     const spacing = members && !faint ? (2 * wide) / perRank : 0;
     const inRanks = spacing >= MEMBER_SPACING;
-    // A squad with a badge is see-through, so that it hides nobody.
-    const outline = badge ? this.#path(AREAS, `squad ${paint}`, () => ({ fill: `${colour}22`, stroke: `${colour}90` })) : pathFor(faint);
+    // From close by a squad is see-through, so that it hides nobody.
+    const outline = badge || inRanks
+      ? this.#path(AREAS, `squad ${paint}`, () => ({ fill: `${colour}22`, stroke: `${colour}90` }))
+      : pathFor(faint);
     if (shape.kind === 'circle') addDisc(outline, x, y, radius);
     else addLine(outline, at(long, wide), at(long, -wide), at(-long, -wide), at(-long, wide), at(long, wide));
     const ranks = inRanks ? Math.ceil(members / perRank) : 0;
@@ -151,7 +153,7 @@ export class Painter {
       this.#health(shape, [x, y - tall - thick - 2, half, thick]);
     }
     const room = Math.min(Math.min(long, wide) * 1.4, (Math.max(long, wide) * 2.3) / shape.glyph.length, 12);
-    if (shape.glyph && room >= GLYPH_RADIUS) this.#words.push([shape.glyph, x, y, room, hollow ? colour : INK]);
+    if (shape.glyph && room >= GLYPH_RADIUS) this.#words.push([shape.glyph, x, y, room, hollow || inRanks ? colour : INK]);
   }
 
   /**

@@ -13,6 +13,7 @@ mod frozen;
 mod fuzzing;
 mod holder;
 mod mispredictions;
+mod narration;
 mod paths;
 mod peers;
 mod player;

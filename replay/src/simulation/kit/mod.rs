@@ -3,6 +3,7 @@
 mod checks;
 mod fuzzable;
 mod live;
+mod narration;
 mod outline;
 mod plans;
 
@@ -12,6 +13,7 @@ use std::rc::Rc;
 use self::checks::Checks;
 pub use self::fuzzable::{complete_outline, outline_typed, read_outline};
 use self::live::Live;
+use self::narration::Narration;
 use self::plans::{GeneratorHooks, ScenarioHooks};
 use super::{
     AnyGame, AnyGenerator, AnyScenarios, FuzzedGame, Goal, Match, Start, StateCopy, Stored, Topic,
@@ -19,7 +21,7 @@ use super::{
 };
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
-use crate::game::{Canvas, Draw, Game, Generate, Invariant, Invariants, Pace};
+use crate::game::{Canvas, Draw, Game, Generate, Invariant, Invariants, Narrate, Pace};
 use crate::player::begin;
 use crate::scenario::{Scenario, Scenarios, Source, Variation};
 
@@ -33,6 +35,7 @@ pub struct Kit<G: Game> {
     observers: Vec<Observer<G>>,
     copy_state: Option<CopyState<G>>,
     drawing: Option<Drawing<G>>,
+    narration: Option<Narration<G>>,
 }
 
 type StartChecks<G> = fn(&<G as Game>::Setup, &G) -> Box<dyn Checks<G>>;
@@ -63,6 +66,7 @@ impl<G: Game> Kit<G> {
             observers: Vec::new(),
             copy_state: None,
             drawing: None,
+            narration: None,
         }
     }
 
@@ -111,6 +115,15 @@ impl<G: Game> Kit<G> {
         G: Draw,
     {
         self.drawing = Some(Drawing { state: G::draw, event: G::draw_event });
+        self
+    }
+
+    /// Gives `view` a log in words. Narration also becomes an observer, which `audit` checks.
+    pub fn with_narration(mut self) -> Self
+    where
+        G: Narrate,
+    {
+        self.narration = Some(Narration::of_game());
         self
     }
 
@@ -175,7 +188,7 @@ impl<G: Game> AnyGame for Kit<G> {
     }
 
     fn has_observers(&self) -> bool {
-        !self.observers.is_empty() || self.draws()
+        !self.observers.is_empty() || self.draws() || self.narration.is_some()
     }
 
     fn draws(&self) -> bool {

@@ -3,7 +3,7 @@ import { Reader } from './track.js';
 /** @import { Track } from './track.js' */
 
 const KINDS = /** @type {const} */ ([
-  'field', 'team', 'circle', 'rect', 'line', 'arrow', 'text', 'caption', 'death',
+  'field', 'team', 'circle', 'rect', 'line', 'arrow', 'text', 'caption', 'death', 'blow', 'fatal', 'key',
 ]);
 const COLUMNS = 17;
 /** How many frames back an event that still lasts is looked for. */
@@ -57,13 +57,19 @@ export function readFrames(entries) {
  */
 function readColumns(reader, bases) {
   const count = reader.varint();
+  let next = 0;
+  const changed = Array.from({ length: reader.varint() }, () => (next += reader.varint() + 1) - 1);
+  const stored = reader.varint();
   return Array.from({ length: COLUMNS }, (_, column) => {
+    const isStored = (stored >> column) & 1;
+    if (!isStored && bases?.[column]?.length === count) return bases[column];
     const numbers = new Int32Array(count);
     if (bases?.length) numbers.set(bases[column].subarray(0, count));
-    for (let index = 0; index < count; index++) {
+    for (const index of isStored ? changed : []) {
       const zigzag = reader.varint();
-      numbers[index] += ((zigzag >>> 1) ^ -(zigzag & 1)) + (bases || !index ? 0 : numbers[index - 1]);
+      numbers[index] += (zigzag >>> 1) ^ -(zigzag & 1);
     }
+    for (let index = 1; !bases && index < count; index++) numbers[index] += numbers[index - 1];
     return numbers;
   });
 }
@@ -166,7 +172,10 @@ export class Film {
     for (let index = Math.max(floor, newest - EFFECT_FRAMES); index <= newest; index++) {
       for (const shape of this.track.get(index)?.effects ?? []) {
         const [age, lasts] = [time - this.track.ticks[index] + shape.age, shape.lasts || this.moment];
-        if (age >= 0 && age < lasts) effects.push([shape, Math.min(1, (age + 1) / lasts)]);
+        if (age < 0 || age >= lasts) continue;
+        // A death with no place is where its row was last seen.
+        const last = shape.kind === 'death' && !shape.dx && shape.row && this.#picture(index - 1)?.rows.get(shape.row);
+        effects.push([last ? { ...shape, x: last.x, y: last.y, dx: 1 } : shape, Math.min(1, (age + 1) / lasts)]);
       }
     }
     return effects;

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use reenact::simulation::{AnyGame, FuzzedGame, Match, Start, Stored, Topic};
+use reenact::simulation::{Advice, AnyGame, FuzzedGame, Match, Start, Stored};
 use reenact::{Error, FieldWriter, Invariant, Pace, Packed, Packer, Result, Value};
 
 use crate::ffi::{Callbacks, Name, Values};
@@ -78,7 +78,7 @@ impl AnyGame for Game {
 
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Match + '_>> {
         if start.state.is_some() && !self.0.has_restore() {
-            let lack = self.advice(Topic::NoRestore).to_owned();
+            let lack = self.advice(Advice::NoRestore).to_owned();
             return Err(Error::Unsupported { game: self.0.name.clone(), lack });
         }
         let setup =
@@ -109,28 +109,28 @@ impl AnyGame for Game {
         Some(self)
     }
 
-    fn advice(&self, topic: Topic) -> &str {
-        match topic {
-            Topic::NoRestore => "has no `restore` callback",
-            Topic::NoRewind => "has no `snapshot` callback",
-            Topic::NoObservers => "has no `draw` or `check` callback",
-            Topic::NoInvariants => "has no `check` callback",
-            Topic::NoGenerator => "cannot make up matches",
-            Topic::NoScenarios => "reads no scenarios: play it to record a match",
-            Topic::OutlivesRollback => {
+    fn advice(&self, advice: Advice) -> &str {
+        match advice {
+            Advice::NoRestore => "has no `restore` callback",
+            Advice::NoRewind => "has no `snapshot` callback",
+            Advice::NoObservers => "has no `draw` or `check` callback",
+            Advice::NoInvariants => "has no `check` callback",
+            Advice::NoGenerator => "cannot make up matches",
+            Advice::NoScenarios => "reads no scenarios: play it to record a match",
+            Advice::OutlivesRollback => {
                 "Something outlives a rollback. Look for a field, a cache or a global that \
                  `snapshot` leaves out."
             }
-            Topic::UnsavedState => {
+            Advice::UnsavedState => {
                 "Something that the rules read is not in the state, or `restore` does not put it \
                  back: look for a field that is left out, a cache such as a physics engine's \
                  contacts, or a container that is filled in another order."
             }
-            Topic::Unsteady => {
+            Advice::Unsteady => {
                 "Look for memory that is never initialised, an order by address, a clock, a thread, \
                  or a static that outlives a match."
             }
-            _ => topic.for_rust(),
+            _ => advice.for_rust(),
         }
     }
 }

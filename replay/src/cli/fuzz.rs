@@ -19,7 +19,7 @@ use super::{Cli, args, interrupts, jobs};
 use crate::error::Error;
 use crate::file::Replay;
 use crate::scenario::{same_name, unknown_name};
-use crate::simulation::{AnyGame, Topic, Worker};
+use crate::simulation::{Advice, AnyGame, Worker};
 use crate::tools::fuzz::fuzzer::{FULL_RUN_CASES, Status};
 use crate::tools::fuzz::shrink::{Shrinker, shrink_bytes};
 use crate::tools::fuzz::supervision::Supervision;
@@ -85,7 +85,7 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::Fuzz) -> CliRes
     let of_game = |game: &dyn AnyGame| -> Vec<&Recording> {
         recordings.iter().filter(|it| it.replay.header().game == game.name()).collect()
     };
-    let (first, no_generator) = (games[0].name(), games[0].advice(Topic::NoGenerator));
+    let (first, no_generator) = (games[0].name(), games[0].advice(Advice::NoGenerator));
     games.retain(|game| match args.from.is_empty() {
         true => uses_generator(*game, args) || !of_game(*game).is_empty(),
         false => of_game(*game).iter().any(|recording| !recording.is_in_corpus),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::report::Verdict;
 use crate::encoding::Packed;
 use crate::file::Detour;
-use crate::simulation::{AnyGame, Topic};
+use crate::simulation::{Advice, AnyGame};
 
 #[derive(Clone)]
 pub(crate) enum Condition {
@@ -120,7 +120,7 @@ impl Condition {
 
     pub(super) fn advice<'a>(&self, game: &'a dyn AnyGame) -> &'a str {
         match self {
-            Self::Plain => game.advice(Topic::Unsteady),
+            Self::Plain => game.advice(Advice::Unsteady),
             Self::AfterWholeMatch | Self::AfterAnotherMatch => {
                 "Look for a static, a thread-local or a file that one match leaves for the next."
             }
@@ -136,8 +136,8 @@ impl Condition {
                 "Look for a `Cell`, a `RefCell` or a static that drawing, an observer or an invariant \
                  writes to."
             }
-            Self::Restored(_) => game.advice(Topic::UnsavedState),
-            Self::Rewound(..) | Self::AsRecorded(_) => game.advice(Topic::OutlivesRollback),
+            Self::Restored(_) => game.advice(Advice::UnsavedState),
+            Self::Rewound(..) | Self::AsRecorded(_) => game.advice(Advice::OutlivesRollback),
             Self::Reordered(..) => {
                 "The engine does not promise one order there, so peers can differ in it. Order the \
                  systems, or sort what the query gives before the order can matter."

@@ -7,7 +7,7 @@ use crate::diff::Diff;
 use crate::encoding::{Packed, Value};
 use crate::error::Result;
 use crate::game::Asset;
-use crate::simulation::Topic;
+use crate::simulation::Advice;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Cause {
@@ -137,7 +137,7 @@ impl KnownDifference {
             (Cause::Restored(at), Some(tick)) => {
                 report.restored_at = Some(*at);
                 report.summary += &format!(" at tick {tick}");
-                report.note(Topic::UnsavedState.for_rust());
+                report.note(Advice::UnsavedState.for_rust());
             }
             (_, Some(tick)) => {
                 report.summary += &format!("; the first tick that differs is {tick}")

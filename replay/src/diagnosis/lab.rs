@@ -7,7 +7,7 @@ use super::condition::Condition;
 use super::playthrough::Playthrough;
 use super::script::Script;
 use crate::error::{Error, Result};
-use crate::simulation::{AnyGame, Run, Topic, Worker, case_bytes, guard};
+use crate::simulation::{Advice, AnyGame, Run, Worker, case_bytes, guard};
 
 /// How many ticks of another match are played for what they may leave behind.
 const OTHER_MATCH_TICKS: usize = 2000;
@@ -53,7 +53,7 @@ impl Lab {
                 )?);
             }
             Condition::Observed(_) if !game.has_observers() && game.invariants().is_none() => {
-                return Err(lacks(game.advice(Topic::NoObservers)));
+                return Err(lacks(game.advice(Advice::NoObservers)));
             }
             // Only what they leave behind matters, however they end.
             Condition::AfterAnotherMatch => {

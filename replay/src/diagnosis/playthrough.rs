@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::file::{Discarded, RecordedStep, rollbacks};
 use crate::game::Findings;
 use crate::panics::Panic;
-use crate::simulation::{AnyGame, Rewind, Run, StageWatcher, Start, Topic, lacks};
+use crate::simulation::{Advice, AnyGame, Rewind, Run, StageWatcher, Start, lacks};
 
 /// In an idle stretch, a run of several wrong guesses comes this often.
 const LONG_GUESS_EVERY: u32 = 3;
@@ -282,7 +282,7 @@ impl<'a> Playthrough<'a> {
         }
         let saved = self.run().with(|live| live.state())?;
         let restored = self.run().with(|live| live.restore(&saved))?;
-        if restored { Ok(()) } else { Err(lacks(self.game, Topic::NoRestore)) }
+        if restored { Ok(()) } else { Err(lacks(self.game, Advice::NoRestore)) }
     }
 
     /// Only one rewind comes before each step, as a second could undo what the first left behind.
@@ -327,7 +327,7 @@ impl<'a> Playthrough<'a> {
             return Ok(());
         }
         let lack =
-            [Topic::NoRewind, Topic::NoRestore].map(|it| self.game.advice(it)).join(", and ");
+            [Advice::NoRewind, Advice::NoRestore].map(|it| self.game.advice(it)).join(", and ");
         Err(Error::Unsupported { game: self.game.name().to_owned(), lack })
     }
 

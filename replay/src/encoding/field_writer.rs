@@ -114,7 +114,7 @@ impl FieldWriter {
         let is_expected = self.expected.get(self.place) == Some(&(name.key(), leaf.kind()));
         let is_written = is_expected && self.value.leaves.put_number(leaf);
         if is_written {
-            self.place += 1;
+            self.place = self.place.wrapping_add(1);
         }
         is_written
     }

@@ -5,6 +5,8 @@ mod by_name;
 mod cursor;
 mod digests;
 mod field_writer;
+#[cfg(feature = "harness")]
+mod fingerprint;
 mod from_serde;
 mod from_stored;
 mod hash;
@@ -40,7 +42,7 @@ pub(crate) use self::leaves::Leaves;
 #[cfg(feature = "harness")]
 pub use self::locate::{Located, Number, locate};
 #[cfg(feature = "harness")]
-pub(crate) use self::narrow::Wanted;
+pub(crate) use self::narrow::PartPacker;
 use self::packed::name_field;
 pub use self::packed::{Packed, Packer};
 pub use self::path::FieldPath;

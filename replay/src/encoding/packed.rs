@@ -132,16 +132,6 @@ impl Packer {
         }
     }
 
-    /// Packs only the fields on the way to `wanted`.
-    #[cfg(feature = "harness")]
-    pub(crate) fn pack_part<T: Serialize>(
-        &mut self,
-        value: &T,
-        wanted: &super::Wanted,
-    ) -> Result<Packed> {
-        self.pack_source(&super::narrow::Narrowed(Typed(value), wanted))
-    }
-
     pub(crate) fn pack_kept(&mut self, state: &Kept) -> Result<Packed> {
         self.pack_source(state)
     }

@@ -101,7 +101,7 @@ impl Value {
                 bytes => Self::Bytes(bytes.to_vec()),
             },
             Node::Tuple(items) if items.len() >= 16 && items.iter().all(is_byte) => {
-                Self::Bytes(items.iter().map(|_| cursor.take()).collect::<Result<_, _>>()?)
+                Self::Bytes(items.iter().map(|_| cursor.take::<u8>()).collect::<Result<_, _>>()?)
             }
             Node::List(_) | Node::HashSet(_) | Node::Tuple(_) | Node::LooseTuple(_) => {
                 let (mut parts, mut items) = (cursor.parts(shape, node)?, Vec::new());

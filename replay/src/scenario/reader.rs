@@ -154,7 +154,7 @@ impl<'a> Reader<'a> {
     }
 
     fn bytes(self) -> Result<Vec<u8>, ReadError> {
-        self.items()?.items.map(|item| self.at(item).integer(0, u8::MAX.into())).collect()
+        self.items()?.items.map(|item| self.at(item).integer::<u8>(0, u8::MAX.into())).collect()
     }
 
     /// JSON has no NaN or infinity, so `export` prints them as `"NaN (0x7fc00000)"`.

@@ -1,9 +1,9 @@
 //! The sentences of a report that depend on the language or the engine of the game.
 
-/// What [`AnyGame::advice`](super::AnyGame::advice) is asked about.
+/// What [`AnyGame::advice`](super::AnyGame::advice) is asked for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Topic {
+pub enum Advice {
     /// It cannot continue from a saved state. This and the next five complete "the game …".
     NoRestore,
     /// It has no code of its own for rollbacks.
@@ -24,7 +24,7 @@ pub enum Topic {
     Unsteady,
 }
 
-impl Topic {
+impl Advice {
     /// The advice for a Rust [`Game`](crate::Game).
     pub fn for_rust(self) -> &'static str {
         match self {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{AnyGame, Match, Topic};
+use super::{Advice, AnyGame, Match};
 use crate::encoding::{Packed, Packer};
 use crate::error::{Error, Result};
 use crate::game::Invariant;
@@ -68,19 +68,19 @@ pub trait AnyGenerator {
 }
 
 pub(crate) fn require_scenarios(game: &dyn AnyGame) -> Result<&dyn AnyScenarios> {
-    game.scenarios().ok_or_else(|| lacks(game, Topic::NoScenarios))
+    game.scenarios().ok_or_else(|| lacks(game, Advice::NoScenarios))
 }
 
 pub(crate) fn require_invariants(game: &dyn AnyGame) -> Result<&[Invariant]> {
-    game.invariants().ok_or_else(|| lacks(game, Topic::NoInvariants))
+    game.invariants().ok_or_else(|| lacks(game, Advice::NoInvariants))
 }
 
 pub(crate) fn require_generator(game: &dyn AnyGame) -> Result<&dyn AnyGenerator> {
-    game.generator().ok_or_else(|| lacks(game, Topic::NoGenerator))
+    game.generator().ok_or_else(|| lacks(game, Advice::NoGenerator))
 }
 
-pub(crate) fn lacks(game: &dyn AnyGame, topic: Topic) -> Error {
-    Error::Unsupported { game: game.name().to_owned(), lack: game.advice(topic).to_owned() }
+pub(crate) fn lacks(game: &dyn AnyGame, advice: Advice) -> Error {
+    Error::Unsupported { game: game.name().to_owned(), lack: game.advice(advice).to_owned() }
 }
 
 /// The bytes that `fuzz --seed SEED` gives the generator for its case number `index`.

@@ -14,7 +14,7 @@ mod run;
 mod stdout;
 mod worker;
 
-pub use self::advice::Topic;
+pub use self::advice::Advice;
 pub use self::features::{AnyCase, AnyGenerator, AnyPlan, AnyScenario, AnyScenarios, case_bytes};
 pub(crate) use self::features::{lacks, require_generator, require_invariants, require_scenarios};
 pub use self::fuzzable::{Choices, FuzzedGame, FuzzedMatch, Goal};
@@ -107,9 +107,9 @@ pub trait AnyGame: Send + Sync {
         &[]
     }
 
-    /// What a report says about `topic`, in the terms of the game's language or engine.
-    fn advice(&self, topic: Topic) -> &str {
-        topic.for_rust()
+    /// What a report says here, in the terms of the game's language or engine.
+    fn advice(&self, advice: Advice) -> &str {
+        advice.for_rust()
     }
 }
 

@@ -16,7 +16,7 @@ use crate::encoding::Packed;
 use crate::error::{Error, Result};
 use crate::file::Replay;
 use crate::game::Game;
-use crate::simulation::{AnyGame, Kit, Rewind, Topic, Worker, serve};
+use crate::simulation::{Advice, AnyGame, Kit, Rewind, Worker, serve};
 
 /// Restoring at every tick wipes unsaved state before it can build up, so this follows it.
 const SPARSE_RESTORE_TICKS: u32 = 97;
@@ -186,7 +186,7 @@ impl Audit<'_> {
             }
         }
         let (tried, lack) =
-            ("played with a rewind over every tick", self.game.advice(Topic::NoRewind));
+            ("played with a rewind over every tick", self.game.advice(Advice::NoRewind));
         let detail = match (is_own, has_wrong) {
             (true, true) => format!("{tried}, after its real commands and after wrong ones"),
             (true, false) => {

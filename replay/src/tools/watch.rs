@@ -1,10 +1,11 @@
 //! Follows some fields through a match, stage by stage.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 
 use serde::Serialize;
-use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use super::inspect::ticks_from;
 use crate::diff::every_difference;
@@ -24,16 +25,16 @@ pub(crate) struct Change {
     pub(crate) new: Option<Value>,
     /// Those of the tick that hold the row's id or key.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) commands: Vec<Json>,
+    pub(crate) commands: Vec<Box<RawValue>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) events: Vec<Json>,
+    pub(crate) events: Vec<Box<RawValue>>,
 }
 
 struct Watched<'a> {
     paths: &'a [FieldPath],
     unmatched: BTreeSet<&'a FieldPath>,
     state: Packed,
-    parts: BTreeMap<FieldPath, Value>,
+    value: Value,
 }
 
 /// Gives `each` every change that the steps of `ticks` make to `paths`.
@@ -48,13 +49,9 @@ pub(crate) fn watch(
     let mut playback = ticks_from(game, replay, before)?;
     playback.run.ask(|live| live.narrow(paths))?;
     let state = playback.run.with(|live| live.state())?;
-    let mut watched = Watched {
-        paths,
-        unmatched: paths.iter().collect(),
-        state: state.clone(),
-        parts: BTreeMap::new(),
-    };
-    watched.parts = watched.select(&state)?;
+    let mut watched =
+        Watched { paths, unmatched: paths.iter().collect(), value: state.value()?, state };
+    watched.note_matches();
     while playback.run.tick() < *ticks.end() {
         let mut states = Vec::new();
         let mut watcher = |stage: &str, state: Packed| {
@@ -71,7 +68,7 @@ pub(crate) fn watch(
         if changes.is_empty() {
             continue;
         }
-        let commands = Mentions::new(tick.command_values()?.iter().map(Value::to_string));
+        let commands = Mentions::new(tick.command_values()?.iter().map(Value::to_string).collect());
         let events = Mentions::new(playback.run.with(|live| live.events())?);
         for (stage, (path, old, new)) in changes {
             let (commands, events) = (commands.of(&path), events.of(&path));
@@ -99,24 +96,20 @@ pub(crate) fn watch(
 type Changed = (FieldPath, Option<Value>, Option<Value>);
 
 impl Watched<'_> {
-    fn select(&mut self, state: &Packed) -> Result<BTreeMap<FieldPath, Value>> {
-        let (value, mut parts) = (state.value()?, BTreeMap::new());
-        for path in self.paths {
-            let selected = path.select(&value);
-            if !selected.is_empty() {
-                self.unmatched.remove(path);
-            }
-            parts.extend(selected);
-        }
-        Ok(parts)
+    fn select(&self, value: &Value) -> BTreeMap<FieldPath, Value> {
+        self.paths.iter().flat_map(|path| path.select(value)).collect()
+    }
+
+    fn note_matches(&mut self) {
+        self.unmatched.retain(|path| path.select(&self.value).is_empty());
     }
 
     fn move_to(&mut self, state: Packed) -> Result<Vec<Changed>> {
         if state == self.state {
             return Ok(Vec::new());
         }
-        let (new, mut changes) = (self.select(&state)?, BTreeMap::new());
-        let mut old = std::mem::take(&mut self.parts);
+        let (value, mut changes) = (state.value()?, BTreeMap::new());
+        let [mut old, new] = without_equal_rows(&self.value, &value).map(|it| self.select(&it));
         for (path, value) in &new {
             match old.remove(path) {
                 Some(was) if was == *value => {}
@@ -127,32 +120,100 @@ impl Watched<'_> {
             }
         }
         changes.extend(old.into_iter().map(|(path, was)| (path, (Some(was), None))));
-        (self.state, self.parts) = (state, new);
+        (self.state, self.value) = (state, value);
+        self.note_matches();
         Ok(changes.into_iter().map(|(path, (old, new))| (path, old, new)).collect())
     }
 }
 
-/// A tick's commands or events, and which of them hold each number or text.
-struct Mentions(Vec<Json>, BTreeMap<String, BTreeSet<usize>>);
+/// Copies of two values, less the rows that have not changed. Only rows with rising ids are left
+/// out, as the others keep their names without them.
+fn without_equal_rows(old: &Value, new: &Value) -> [Value; 2] {
+    let has_rising_ids = |rows: &[Value]| {
+        rows.iter().map(|row| row.field("id")).is_sorted_by(|a, b| a.is_some() && a < b)
+            && rows.last().is_none_or(|row| row.field("id").is_some())
+    };
+    match (old, new) {
+        (Value::Struct(old), Value::Struct(new))
+            if old.iter().map(|it| &it.0).eq(new.iter().map(|it| &it.0)) =>
+        {
+            let fields = old.iter().zip(new).map(|((name, old), (_, new))| {
+                let [old, new] = without_equal_rows(old, new);
+                ((name.clone(), old), (name.clone(), new))
+            });
+            let (old, new) = fields.unzip();
+            [old, new].map(Value::Struct)
+        }
+        (Value::List(old), Value::List(new)) if has_rising_ids(old) && has_rising_ids(new) => {
+            let (mut old, mut new, mut kept) = (&old[..], &new[..], [Vec::new(), Vec::new()]);
+            while let (Some(was), Some(is)) = (old.first(), new.first()) {
+                if was == is {
+                    (old, new) = (&old[1..], &new[1..]);
+                    continue;
+                }
+                let order = was.field("id").cmp(&is.field("id"));
+                if order != Ordering::Greater {
+                    kept[0].extend(old.split_off_first().cloned());
+                }
+                if order != Ordering::Less {
+                    kept[1].extend(new.split_off_first().cloned());
+                }
+            }
+            kept[0].extend_from_slice(old);
+            kept[1].extend_from_slice(new);
+            kept.map(Value::List)
+        }
+        _ => [old.clone(), new.clone()],
+    }
+}
+
+/// A tick's commands or events as JSON, and where each number or text is among them.
+struct Mentions {
+    items: Vec<String>,
+    /// An item's index and a range of it, in the order of the values there.
+    values: Vec<(usize, Range<usize>)>,
+}
 
 impl Mentions {
-    fn new(texts: impl IntoIterator<Item = String>) -> Self {
-        let items: Vec<Json> =
-            texts.into_iter().filter_map(|it| serde_json::from_str(&it).ok()).collect();
-        let mut holders: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
-        let mut pending: Vec<(usize, &Json)> = items.iter().enumerate().collect();
-        while let Some((index, part)) = pending.pop() {
-            match part {
-                Json::Array(parts) => pending.extend(parts.iter().map(|part| (index, part))),
-                Json::Object(parts) => pending.extend(parts.values().map(|part| (index, part))),
-                leaf => drop(holders.entry(leaf.to_string()).or_default().insert(index)),
-            }
-        }
-        Self(items, holders)
+    fn new(items: Vec<String>) -> Self {
+        let ranges = items.iter().enumerate();
+        let mut values =
+            Vec::from_iter(ranges.flat_map(|(index, it)| leaves(it).map(move |it| (index, it))));
+        values.sort_by_key(|(index, range)| &items[*index][range.clone()]);
+        Self { items, values }
     }
 
-    fn of(&self, path: &FieldPath) -> Vec<Json> {
-        let holders = path.first_row().and_then(|label| self.1.get(label));
-        holders.into_iter().flatten().map(|&index| self.0[index].clone()).collect()
+    fn of(&self, path: &FieldPath) -> Vec<Box<RawValue>> {
+        let Some(label) = path.first_row() else { return Vec::new() };
+        let text = |(index, range): &(usize, Range<usize>)| &self.items[*index][range.clone()];
+        let from = self.values.partition_point(|value| text(value) < label);
+        let holders = self.values[from..].iter().take_while(|value| text(value) == label);
+        let holders = BTreeSet::from_iter(holders.map(|value| value.0));
+        holders
+            .into_iter()
+            .filter_map(|it| RawValue::from_string(self.items[it].clone()).ok())
+            .collect()
     }
+}
+
+/// Where the numbers, texts and constants of compact JSON are. Keys are passed over.
+fn leaves(json: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut at) = (json.as_bytes(), 0);
+    let is_mark = |byte: &u8| b"{}[],:".contains(byte);
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + bytes.get(at..)?.iter().position(|byte| !is_mark(byte))?;
+            at = start + 1;
+            let is_text = bytes[start] == b'"';
+            while let Some(byte) =
+                bytes.get(at).filter(|it| if is_text { **it != b'"' } else { !is_mark(it) })
+            {
+                at += 1 + usize::from(*byte == b'\\');
+            }
+            at = (at + usize::from(is_text)).min(bytes.len());
+            if bytes.get(at) != Some(&b':') {
+                return Some(start..at);
+            }
+        }
+    })
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use reenact::simulation::{
-    AnyGame, Choices, FuzzedGame, Match, Node, Start, Stored, Topic, complete_outline,
+    AnyGame, Choices, FuzzedGame, Match, Node, Start, Stored, Advice, complete_outline,
     outline_typed, read_outline,
 };
 use reenact::{Error, Invariant, Pace, Packed, Packer, Result};
@@ -90,7 +90,7 @@ impl<K: Stepping, S: Resource + Serialize + DeserializeOwned> AnyGame for Headle
 
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Match + '_>> {
         if start.state.is_some() {
-            let lack = self.advice(Topic::NoRestore).to_owned();
+            let lack = self.advice(Advice::NoRestore).to_owned();
             return Err(Error::Unsupported { game: self.name().to_owned(), lack });
         }
         let Setup { timing, resource }: Setup<K::Timing, S> = start.setup.read()?;
@@ -139,20 +139,20 @@ impl<K: Stepping, S: Resource + Serialize + DeserializeOwned> AnyGame for Headle
         self.orders.get().map_or(&[], Vec::as_slice)
     }
 
-    fn advice(&self, topic: Topic) -> &str {
-        match topic {
-            Topic::NoRestore => "is a Bevy world, which cannot be made from a stored state",
-            Topic::NoRewind => "has no rollbacks",
-            Topic::NoObservers => "has no drawing and no invariants",
-            Topic::NoInvariants => "has no invariants: add them with `Reenact::invariant`",
-            Topic::NoGenerator => "cannot make up matches",
-            Topic::NoScenarios => "reads no scenarios: play it to record a match",
-            Topic::OutlivesRollback => {
+    fn advice(&self, advice: Advice) -> &str {
+        match advice {
+            Advice::NoRestore => "is a Bevy world, which cannot be made from a stored state",
+            Advice::NoRewind => "has no rollbacks",
+            Advice::NoObservers => "has no drawing and no invariants",
+            Advice::NoInvariants => "has no invariants: add them with `Reenact::invariant`",
+            Advice::NoGenerator => "cannot make up matches",
+            Advice::NoScenarios => "reads no scenarios: play it to record a match",
+            Advice::OutlivesRollback => {
                 "Something outlives a rollback, or is lost in one. Look for a component or a resource \
                  that is not registered for rollback, a `Local`, a message that a later frame reads, \
                  or a reference to an entity that is not mapped."
             }
-            _ => topic.for_rust(),
+            _ => advice.for_rust(),
         }
     }
 }

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::{Checks, Kit, Narration};
 use crate::encoding::{
-    FieldPath, HashScheme, Located, Packed, Packer, RepeatPacker, StateHash, StateHasher, Wanted,
-    locate,
+    FieldPath, HashScheme, Located, Packed, Packer, PartPacker, RepeatPacker, StateHash,
+    StateHasher, locate,
 };
 use crate::error::{Error, Result};
 use crate::file::read_commands;
@@ -41,16 +41,14 @@ pub(super) struct Live<'a, G: Game> {
 /// Packs the whole state, or a part of it.
 enum StatePacker {
     Whole(RepeatPacker),
-    Part(Packer, Wanted),
+    Part(PartPacker),
 }
 
 impl StatePacker {
     fn pack<G: Game>(&mut self, game: &G) -> Result<Packed> {
         match self {
             Self::Whole(packer) => packer.pack::<G::State>(game.state().borrow()),
-            Self::Part(packer, wanted) => {
-                packer.pack_part::<G::State>(game.state().borrow(), wanted)
-            }
+            Self::Part(packer) => packer.pack::<G::State>(game.state().borrow()),
         }
     }
 }
@@ -122,7 +120,7 @@ impl<G: Game> Match for Live<'_, G> {
     }
 
     fn narrow(&mut self, paths: &[FieldPath]) {
-        self.state_packer = StatePacker::Part(Packer::new("state"), Wanted::new(paths));
+        self.state_packer = StatePacker::Part(PartPacker::new(paths));
     }
 
     fn hash(&mut self, scheme: HashScheme) -> Result<StateHash> {

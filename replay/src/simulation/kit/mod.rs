@@ -16,7 +16,7 @@ use self::live::Live;
 use self::narration::Narration;
 use self::plans::{GeneratorHooks, ScenarioHooks};
 use super::{
-    AnyGame, AnyGenerator, AnyScenarios, FuzzedGame, Goal, Match, Start, StateCopy, Stored, Topic,
+    Advice, AnyGame, AnyGenerator, AnyScenarios, FuzzedGame, Goal, Match, Start, StateCopy, Stored,
     lacks,
 };
 use crate::encoding::{Packed, Packer};
@@ -151,7 +151,7 @@ impl<G: Game> Kit<G> {
     /// [`Error::Scenario`](crate::Error::Scenario), or
     /// [`Error::Unsupported`](crate::Error::Unsupported) without [`Kit::with_scenarios`].
     pub fn load(&self, source: &Source, variation: Variation) -> Result<Scenario<G>> {
-        let hooks = self.scenarios.as_ref().ok_or_else(|| lacks(self, Topic::NoScenarios))?;
+        let hooks = self.scenarios.as_ref().ok_or_else(|| lacks(self, Advice::NoScenarios))?;
         Ok((hooks.load)(source, variation)?)
     }
 }

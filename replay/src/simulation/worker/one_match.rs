@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::game::{Asset, Entity, Findings, Invariant, Outcome, Pace};
 use crate::simulation::outline::{intern, outline_stored};
 use crate::simulation::{
-    AnyGame, FuzzedGame, FuzzedMatch, Match, Node, Rewind, StageWatcher, Start, Stored, Topic,
+    Advice, AnyGame, FuzzedGame, FuzzedMatch, Match, Node, Rewind, StageWatcher, Start, Stored,
 };
 
 pub(crate) struct OneMatchAProcess<G> {
@@ -63,8 +63,8 @@ impl<G: AnyGame> AnyGame for OneMatchAProcess<G> {
         self.game.for_fuzzer()
     }
 
-    fn advice(&self, topic: Topic) -> &str {
-        self.game.advice(topic)
+    fn advice(&self, advice: Advice) -> &str {
+        self.game.advice(advice)
     }
 }
 
@@ -91,7 +91,7 @@ impl<'a> Elsewhere<'a> {
         let mut this = Self { game, start_worker, worker, start, assets, last, is_checking: false };
         this.last = this.send(this.start.clone())?;
         if this.last.cannot_restore {
-            return Err(crate::simulation::features::lacks(game, Topic::NoRestore));
+            return Err(crate::simulation::features::lacks(game, Advice::NoRestore));
         }
         this.assets = std::mem::take(&mut this.last.assets);
         Ok(this)

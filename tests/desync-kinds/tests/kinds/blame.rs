@@ -70,6 +70,11 @@ fn a_field_is_followed_when_its_vec_grows_and_when_it_is_new() {
 #[test]
 #[ignore = "needs gdb"]
 fn a_report_names_the_first_write_that_differs() {
+    let mut gate_and_marches = Vec::from([2, 5, 8, 11].map(|tick| (tick, json!("march"))));
+    gate_and_marches.push((300, json!({"gate": {"open": false}})));
+    let mut arrows = vec![(10, json!("shoot")); 5];
+    arrows.extend([3, 0, 1].map(|nth| (20, json!({"land_arrow": nth}))));
+    arrows.push((90, json!("shoot")));
     let cases = [
         ("hash-order", "audit", vec![(12, json!("strike")); 8], "self.units[target].health -="),
         ("static-flag", "audit", vec![(12, json!("pray"))], "u64::from(!answered)"),
@@ -82,6 +87,9 @@ fn a_report_names_the_first_write_that_differs() {
             vec![(2, json!("march")), (5, json!({"gate": {"open": false}})), (12, json!("march"))],
             "self.units[0].x +=",
         ),
+        ("cache-outlives-rewind", "audit", gate_and_marches, "self.units[0].x +="),
+        ("clock-seconds", "audit", vec![(250, json!("think"))], "wrapping_add(plans)"),
+        ("slotmap", "audit", arrows, "arrows.insert(self.tick)"),
     ];
     for (fault, command, commands, code) in cases {
         let shop = Workshop::new();
@@ -116,6 +124,38 @@ fn two_builds_each_show_their_own_line() {
     let report = shop.against("overheal", "a.replay", &["--blame"]).is(1, expected);
     assert_at(&report["blame"]["left"], ".min(100)");
     assert_at(&report["blame"]["right"], "unit.health += 10");
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn each_kind_of_difference_between_builds_has_its_line() {
+    let loot = [100, 200, 300].map(|tick| (tick, json!({"loot": 2_000_000_000})));
+    for (fault, commands, code) in [
+        ("sort-ties", &[(11, json!("strike"))][..], "self.units[target].health -="),
+        ("one-more-damage", &[(11, json!("strike"))], "self.units[target].health -="),
+        ("new-rules", &[(11, json!("strike"))], "self.units[target].health -="),
+        ("mul-add", &[(5, json!("warm"))], "*heat ="),
+        ("nan-sign", &[(9, json!("freeze"))], "*heat = if has_fault(\"nan-sign\")"),
+        ("word-size", &loot, "self.gold ="),
+    ] {
+        let shop = Workshop::new();
+        shop.record("", "a.replay", commands);
+        let report = shop.against(fault, "a.replay", &["--blame"]).is(1, json!({}));
+        let sides = ["left", "right"].map(|side| &report["blame"][side]);
+        assert!(sides[0] != sides[1], "{fault}: {report:#}");
+        sides.iter().filter(|write| !write.is_null()).for_each(|write| assert_at(write, code));
+    }
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn a_command_that_only_one_peer_got_has_its_line() {
+    let shop = Workshop::new();
+    shop.record("", "a.replay", &[(11, json!("strike"))]);
+    shop.record("", "b.replay", &[(12, json!("strike"))]);
+    let report =
+        shop.run("", &["bisect", "a.replay", "b.replay", "--blame"]).is(1, json!({"tick": 11}));
+    assert_at(&report["blame"]["left"], "self.units[target].health -=");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{Action, Aim, Cause, Fighter, FighterId, Life, Move, Setup, Stamps, S
 /// A fighter makes at most one of each sort a tick, and one more hazard when it dies.
 const MAX_ENTITIES: usize = MAX_FIGHTERS * (2 * MAX_TICKS as usize + 1);
 /// No point of a match, a cursor's included, is further from the origin along either axis.
-const MAX_COORDINATE: Length = Length(2 * MAX_SIDE.0);
+pub(crate) const MAX_COORDINATE: Length = Length(2 * MAX_SIDE.0);
 
 pub(crate) fn is_near(point: Vec2) -> bool {
     [point.x, point.y].iter().all(|part| (-MAX_COORDINATE..=MAX_COORDINATE).contains(part))

@@ -2,6 +2,7 @@
 
 mod field;
 mod hits;
+mod referee;
 
 use std::collections::BTreeSet;
 
@@ -19,6 +20,14 @@ const RING: &str = "the-ring-keeps-its-order";
 const LOCK: &str = "locks-hold-living-foes";
 const GROUND: &str = "bodies-stay-on-open-ground";
 const REFUSAL: &str = "refusals-change-nothing";
+const INPUTS: &str = "inputs-are-carried-out";
+const MOVES: &str = "moves-keep-their-time";
+const AIM: &str = "aims-and-locks-follow-the-table";
+const ENEMIES: &str = "enemies-block-attack-and-steer";
+const MOTION: &str = "bodies-keep-their-pace";
+const FLIGHTS: &str = "projectiles-fly-as-made";
+const BLOWS: &str = "what-touches-takes-effect";
+const UPKEEP: &str = "burns-and-recovery-keep-time";
 
 /// The state before the tick and after three of its stages, and who has been hit by what.
 pub struct Checker {
@@ -27,6 +36,7 @@ pub struct Checker {
     commanded: State,
     moved: State,
     struck: BTreeSet<(EntityId, FighterId)>,
+    snapshots: referee::Snapshots,
 }
 
 impl Invariants for Arena {
@@ -62,16 +72,32 @@ impl Invariants for Arena {
         Invariant { name: LOCK, situations: &["locked target died", "sticky lock held"] },
         Invariant { name: GROUND, situations: &["thrown near a wall"] },
         Invariant { name: REFUSAL, situations: &["every command refused"] },
+        Invariant { name: INPUTS, situations: &["press buffered"] },
+        Invariant { name: MOVES, situations: &["charged attack released"] },
+        Invariant { name: AIM, situations: &["free aim", "lock followed the cursor"] },
+        Invariant { name: ENEMIES, situations: &["enemy raised its guard", "enemy strafed"] },
+        Invariant { name: MOTION, situations: &["bodies pushed apart"] },
+        Invariant { name: FLIGHTS, situations: &["projectile homed"] },
+        Invariant { name: BLOWS, situations: &["poise broke", "enemy countered"] },
+        Invariant { name: UPKEEP, situations: &["burn hurt", "stamina came back"] },
     ];
 
     type Checker = Checker;
 
     fn checker(_: &Setup, game: &Self) -> Checker {
         let [before, announced, commanded, moved] = [(); 4].map(|()| game.state.clone());
-        Checker { before, announced, commanded, moved, struck: BTreeSet::new() }
+        Checker {
+            before,
+            announced,
+            commanded,
+            moved,
+            struck: BTreeSet::new(),
+            snapshots: referee::Snapshots::default(),
+        }
     }
 
     fn after_stage(checker: &mut Checker, stage: &'static str, game: &Self) {
+        checker.snapshots.take(&game.state);
         let copy = match stage {
             "deaths" => &mut checker.announced,
             "commands" => &mut checker.commanded,
@@ -97,6 +123,7 @@ impl Invariants for Arena {
         field::ring(checker, tick, findings);
         field::locks(checker, tick, findings);
         field::ground(checker, tick, findings);
+        checker.snapshots.check(&checker.before, tick, findings);
         checker.before.clone_from(&tick.game.state);
     }
 }

@@ -47,11 +47,16 @@ pub(super) fn check(state: &State, tick: &Stepped<'_, Tactics>, findings: &mut F
     }
 }
 
-fn steps(a: Cell, b: Cell) -> u32 {
+pub(super) fn steps(a: Cell, b: Cell) -> u32 {
     a.x.abs_diff(b.x) + a.y.abs_diff(b.y)
 }
 
-fn bonus(setup: &Setup, formation: &Formation, unit: &Unit, figure: impl Fn(&Buff) -> u32) -> u32 {
+pub(super) fn bonus(
+    setup: &Setup,
+    formation: &Formation,
+    unit: &Unit,
+    figure: impl Fn(&Buff) -> u32,
+) -> u32 {
     let offers = formation.units.iter().flat_map(|giver| {
         let kind = setup.kind(formation.id, giver.id);
         let beside = steps(giver.cell, unit.cell) == 1;
@@ -61,7 +66,7 @@ fn bonus(setup: &Setup, formation: &Formation, unit: &Unit, figure: impl Fn(&Buf
 }
 
 /// What a blow on `line` must deal, or nothing if no two units touch across it.
-fn tally(
+pub(super) fn tally(
     setup: &Setup,
     ours: &Formation,
     theirs: &Formation,
@@ -100,7 +105,7 @@ fn tally(
     Some(total)
 }
 
-fn may_aim(
+pub(super) fn may_aim(
     setup: &Setup,
     state: &State,
     (ours, unit): (&Formation, &Unit),

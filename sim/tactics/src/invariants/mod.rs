@@ -1,7 +1,9 @@
 //! What must hold after every tick, worked out cell by cell from the states between stages.
 
 mod attacks;
+mod losses;
 mod pools;
+mod referee;
 
 use std::collections::BTreeSet;
 
@@ -15,6 +17,8 @@ const MELEE: &str = "melee-follows-the-tally";
 const SHOTS: &str = "shots-keep-to-range-and-sight";
 const POOLS: &str = "defence-is-accounted-for";
 const REFUSAL: &str = "refusals-change-nothing";
+const ORDERS: &str = "orders-are-carried-out";
+const TURNS: &str = "turns-and-choices-come-in-order";
 
 /// The state before the tick, and after its orders.
 pub struct Checker {
@@ -34,6 +38,8 @@ impl Invariants for Tactics {
         Invariant { name: SHOTS, situations: &["direct shot", "shot at a gap", "splash"] },
         Invariant { name: POOLS, situations: &["damage carried over", "corner cascade"] },
         Invariant { name: REFUSAL, situations: &["every command refused"] },
+        Invariant { name: ORDERS, situations: &["casualty chosen"] },
+        Invariant { name: TURNS, situations: &["choice lapsed", "turn passed"] },
     ];
 
     type Checker = Checker;
@@ -55,6 +61,7 @@ impl Invariants for Tactics {
         moves(checker, tick, findings);
         attacks::check(&checker.ordered, tick, findings);
         checker.ledger.check(&checker.before, &checker.ordered, tick, findings);
+        referee::check(checker, tick, findings);
         checker.before.clone_from(&tick.game.state);
     }
 }

@@ -1,11 +1,16 @@
 //! What must hold after every heartbeat, judged by following the events from the last state.
 
+mod referee;
+mod rounds;
+
 use std::collections::BTreeMap;
 
 use reenact::scenario::same_name;
 use reenact::{Entity, Findings, Invariant, Invariants, Stepped};
 
-use crate::{Armour, BeingId, Body, DamageType, Event, Means, Mud, Setup, State, Status, Tool};
+use crate::{
+    Anatomy, Armour, BeingId, Body, DamageType, Event, Means, Mud, Setup, State, Status, Tool,
+};
 
 const VALID: &str = "blows-need-a-valid-enemy";
 const LEDGER: &str = "health-follows-events";
@@ -13,12 +18,17 @@ const TOOLS: &str = "tools-aid-what-they-hold";
 const ROUND: &str = "one-round-a-heartbeat";
 const SIGHT: &str = "grudges-are-pursued";
 const REFUSAL: &str = "refusals-change-nothing";
+const COMMANDS: &str = "commands-are-carried-out";
+const BLOWS: &str = "blows-follow-the-dice";
+const FATIGUE: &str = "fighting-tires";
 
 /// The state before the heartbeat, and after two of its stages.
 pub struct Checker {
     before: State,
     commanded: State,
     met: State,
+    /// By kind.
+    bodies: Vec<Anatomy>,
 }
 
 impl Invariants for Mud {
@@ -32,12 +42,21 @@ impl Invariants for Mud {
         },
         Invariant { name: SIGHT, situations: &["met again", "link-dead foe remembered"] },
         Invariant { name: REFUSAL, situations: &["every command refused"] },
+        Invariant { name: COMMANDS, situations: &["way barred"] },
+        Invariant { name: BLOWS, situations: &["fumbled", "weapon failed"] },
+        Invariant { name: FATIGUE, situations: &["fought with no fatigue"] },
     ];
 
     type Checker = Checker;
 
-    fn checker(_: &Setup, mud: &Self) -> Checker {
-        Checker { before: mud.state.clone(), commanded: mud.state.clone(), met: mud.state.clone() }
+    fn checker(setup: &Setup, mud: &Self) -> Checker {
+        let bodies = setup.kinds.0.iter().map(|kind| rounds::body_of(&kind.figures)).collect();
+        Checker {
+            before: mud.state.clone(),
+            commanded: mud.state.clone(),
+            met: mud.state.clone(),
+            bodies,
+        }
     }
 
     fn after_stage(checker: &mut Checker, stage: &'static str, mud: &Self) {
@@ -60,6 +79,7 @@ impl Invariants for Mud {
         blows(&checker.met, tick, findings);
         rounds(&checker.met, tick, findings);
         grudges(checker, tick, findings);
+        referee::check(checker, tick, findings);
         checker.before.clone_from(&tick.game.state);
     }
 }
@@ -206,7 +226,7 @@ fn rounds(met: &State, tick: &Stepped<'_, Mud>, findings: &mut Findings) {
 }
 
 fn grudges(checker: &Checker, tick: &Stepped<'_, Mud>, findings: &mut Findings) {
-    let Checker { before, commanded, met } = checker;
+    let Checker { before, commanded, met, .. } = checker;
     for being in met.beings.iter().filter(|being| being.status == Status::Present) {
         for foe in being.grudges.iter().map(|&foe| &met[foe]) {
             if foe.room == being.room && foe.status == Status::Present {

@@ -12,7 +12,8 @@ use crate::roster::Roster;
 use crate::space::Obstacles;
 use crate::stages::{self, Scratch};
 use crate::{
-    Body, Command, Event, Id, Passage, Setup, Site, State, Structure, TeamId, Unit, limits,
+    Body, Command, Event, Guard, Id, Nation, Passage, Setup, Site, Stance, State, Structure,
+    TeamId, Unit, limits,
 };
 
 /// A battle in progress.
@@ -88,7 +89,18 @@ impl Game for Battle {
 fn first_state(setup: &Setup, roster: &Roster) -> State {
     let health = |id: Id| roster.profiles[id].stats.health;
     let units = setup.units.iter().enumerate().map(|(index, placed)| {
-        Unit::new(Id::at(index), placed.kind, health(Id::at(index)), placed.at, placed.facing)
+        let id = Id::at(index);
+        let mut unit = Unit::new(id, placed.kind, health(id), placed.at, placed.facing);
+        // The undead are leashed to where they rose, until an order frees them.
+        if placed.owner.is_some_and(|owner| setup.owners[owner.index()].nation == Nation::Undead) {
+            unit.stance = Stance::Guard(Guard {
+                post: placed.at,
+                offset: Vec2::ZERO,
+                ward: None,
+                centre: None,
+            });
+        }
+        unit
     });
     let structures = setup.structures.iter().enumerate().map(|(index, placed)| Structure {
         id: setup.structure_id(index),
@@ -130,6 +142,11 @@ impl Battle {
     #[inline]
     pub(crate) fn emit(&mut self, event: Event) {
         self.scratch.events.push(event);
+    }
+
+    /// How many events of the step under way, after its commands, are yet to be handed over.
+    pub(crate) fn waiting_events(&self) -> usize {
+        self.scratch.events.len()
     }
 
     /// The ids of all units, dead or alive, without holding on to the battle.

@@ -65,10 +65,10 @@ pub enum Order {
     Guard {
         /// Who.
         units: Vec<Id>,
-        /// The place.
+        /// The place. With a `target` too, it is only the centre of the guards' reach.
         #[serde(default)]
         at: Option<Vec2>,
-        /// The unit or structure, which takes precedence.
+        /// The unit or structure.
         #[serde(default)]
         target: Option<Id>,
     },

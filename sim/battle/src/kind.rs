@@ -33,7 +33,7 @@ named! {
         Rome = "rome",
         /// Has elephants; its swordsmen form the shield wall.
         Carthage = "carthage",
-        /// Swordsmen and archers only.
+        /// Swordsmen and archers only, who begin as guards of where they stand.
         Undead = "undead",
     }
 }

@@ -200,7 +200,8 @@ impl Battle {
         let is_busy = unit.task.is_some() || unit.motion.is_some() || unit.target.is_some();
         require(unit.is_alive() || !is_busy, "it is dead, and yet busy")?;
         if let Stance::Guard(guard) = unit.stance {
-            check_on_map(map, guard.post)?;
+            check_on_map(map, guard.post)
+                .and(check_on_map(map, guard.centre.unwrap_or_default()))?;
             require(guard.offset.clamped(-map, map) == guard.offset, "it is far from its post")?;
             self.check_id(guard.ward)?;
         }

@@ -84,8 +84,10 @@ pub struct Unit {
     pub swing: Ticks,
     /// How many of its soldiers are in contact with its target, where either is a squad.
     pub front: u8,
-    /// Until it may raise another alert.
+    /// Until it may raise another alert for being attacked.
     pub alert_cooldown: Ticks,
+    /// Until it may raise another for picking a fight.
+    pub sighting_cooldown: Ticks,
     /// How it shows the last hit.
     pub reaction: Option<Reaction>,
     /// Its testudo or shield wall.
@@ -116,6 +118,7 @@ impl Unit {
             swing: Ticks::ZERO,
             front: 0,
             alert_cooldown: Ticks::ZERO,
+            sighting_cooldown: Ticks::ZERO,
             reaction: None,
             layout: None,
             army: None,
@@ -200,12 +203,14 @@ pub enum Stance {
 /// What a unit guards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Guard {
-    /// The centre of its reach.
+    /// The place, or where its ward is.
     pub post: Vec2,
     /// From the post to where it stands.
     pub offset: Vec2,
     /// What the post follows, while that lives.
     pub ward: Option<Id>,
+    /// The centre of its reach, if that is not the post.
+    pub centre: Option<Vec2>,
 }
 
 /// An order that outlasts interruptions.
@@ -269,12 +274,14 @@ pub enum Purpose {
     Follow,
     /// A sheep's or an elephant's flight.
     Flee,
+    /// A chase, to the engagement slot on this bearing from a target that is already in a melee.
+    Slot(Angle),
 }
 
 impl Purpose {
     /// Whether the walk leads to the unit's target.
     pub const fn is_chase(self) -> bool {
-        matches!(self, Self::Ring(_) | Self::Bypass | Self::Approach)
+        matches!(self, Self::Ring(_) | Self::Slot(_) | Self::Bypass | Self::Approach)
     }
 }
 

@@ -16,14 +16,22 @@ fn favourites(theme: Theme, nth: u32) -> &'static [Kind] {
         (Theme::Stampede, 0) => &[Elephant],
         (Theme::Stampede, _) => &[Elephant, Spearman, Archer, Builder, Sheep],
         (Theme::Charge, 0 | 3) => &[HorseSwordsman, HorseSpearman, HorseArcher],
+        (Theme::Charge, 1) => &[Spearman, Spearman, Spearman, Swordsman],
         (Theme::Charge, _) => &[Spearman, Spearman, Swordsman, Builder],
         (Theme::Siege, _) => &[Catapult, Ballista, Catapult, Archer, Swordsman, Sheep],
         (Theme::Hunt, _) => &[Sheep, Sheep, Wolf, Wolf, Archer, Archer, Swordsman, Elephant],
         (Theme::Stalk, 0) => &[Wolf],
         (Theme::Stalk, _) => &[Healer, Healer, Healer, Commander],
-        (Theme::March, _) => &[Swordsman, HorseSwordsman, Commander, Builder, Elephant],
+        (Theme::March | Theme::Thicket, _) => {
+            &[Swordsman, HorseSwordsman, Commander, Builder, Elephant]
+        }
         (Theme::Crowd, 0) => &[Archer],
         (Theme::Crowd, _) => &[Commander],
+        (Theme::Field, _) => {
+            &[Swordsman, Spearman, Commander, Archer, HorseSwordsman, Elephant, Catapult]
+        }
+        (Theme::Drill, 0 | 1) => &[Swordsman],
+        (Theme::Drill, _) => &[Swordsman, Archer, Archer, Spearman, Healer, HorseSwordsman],
     }
 }
 
@@ -33,6 +41,7 @@ pub(super) fn raise(setup: &mut Setup, theme: Theme, bytes: &mut Unstructured<'_
         Theme::March => bytes.int_in_range(1..=4)?,
         Theme::Stalk => 2,
         Theme::Charge => bytes.int_in_range(2..=4)?,
+        Theme::Drill => bytes.int_in_range(3..=6)?,
         _ => bytes.int_in_range(2..=6)?,
     };
     let mut opposite = None;
@@ -98,7 +107,7 @@ fn place(
     let distances: &[i32] = match theme {
         Theme::Charge => &[6000, 7000, 8000],
         Theme::Stalk => &[3000, 4000],
-
+        Theme::Field | Theme::Thicket => &[3000, 5000, 8000, 9000, 10_000, 12_000, 15_000],
         _ => &[2000, 1000, 3000, 3000, 4000, 6000, 0],
     };
     let distance = Length(*bytes.choose(distances)?);
@@ -120,17 +129,20 @@ fn retune(setup: &mut Setup, theme: Theme, bytes: &mut Unstructured<'_>) -> Resu
     let mut kinds: Vec<_> = setup.units.iter().map(|it| it.kind).chain(structures).collect();
     kinds.sort_unstable();
     kinds.dedup();
-    let is_deadly = bytes.ratio(1, 3)?;
+    let is_deadly =
+        bytes.ratio(1, if matches!(theme, Theme::Brawl | Theme::Stampede) { 2 } else { 3 })?;
     for kind in kinds {
         let Some(&stock) = setup.content.get(Some(Nation::Carthage), kind) else { continue };
         let (melee, ranged) = (stock.melee.is_some(), stock.ranged.is_some());
         let cooldowns = [6, 7, 10, 15, 24, 90, 150].map(Ticks);
         let speeds: &[i32] = match theme {
-            Theme::March => &[6000, 4000, 9000, 14_000, 30_000],
+            Theme::March | Theme::Thicket => &[6000, 4000, 9000, 14_000, 30_000],
+            Theme::Charge => &[6000, 4000, 9000, 2600],
             _ => &[4000, 6000, 6000, 9000, 30_000, 300, 0],
         };
         let (soldiers, soldiers_per_row) = match stock.soldiers {
             1 => (None, None),
+            _ if matches!(theme, Theme::Field | Theme::Charge) => (None, None),
             _ => mostly(&[(4, 2), (1, 1), (2, 2), (3, 1), (5, 3), (6, 6)], bytes)?.unzip(),
         };
         let mut change = Override {

@@ -14,14 +14,18 @@ pub(super) fn build(setup: &mut Setup, theme: Theme, bytes: &mut Unstructured<'_
         Theme::March => (4, 2),
         Theme::Siege => (2, 4),
         Theme::Stampede => (2, 1),
+        Theme::Field | Theme::Thicket => (3, 1),
         Theme::Brawl | Theme::Charge | Theme::Hunt => (1, 1),
-        Theme::Stalk | Theme::Crowd => (0, 0),
+        Theme::Stalk | Theme::Crowd | Theme::Drill => (0, 0),
     };
     if bytes.int_in_range(0..=3)? < walls {
-        wall(setup, setup.map.scaled(1, 2), bytes)?;
+        wall(setup, setup.map.scaled(1, 2), theme, bytes)?;
         if bytes.ratio(1, if theme == Theme::March { 2 } else { 6 })? {
-            wall(setup, anywhere(setup, bytes)?, bytes)?;
+            wall(setup, anywhere(setup, bytes)?, theme, bytes)?;
         }
+    }
+    if theme == Theme::Thicket {
+        thicket(setup, bytes)?;
     }
     if bytes.int_in_range(0..=3)? < buildings {
         for _ in 0..bytes.int_in_range(1..=2)? {
@@ -30,8 +34,8 @@ pub(super) fn build(setup: &mut Setup, theme: Theme, bytes: &mut Unstructured<'_
             add(setup, site(anywhere(setup, bytes)?), bytes)?;
         }
     }
-    if bytes.ratio(1, 6)? {
-        let (radius, height) = (Length::metres(bytes.int_in_range(1..=6)?), Length::metres(3));
+    if bytes.ratio(1, if theme == Theme::Drill { 2 } else { 6 })? {
+        let (radius, height) = (Length::metres(bytes.int_in_range(1..=12)?), Length::metres(3));
         setup.hills.push(Hill { at: anywhere(setup, bytes)?, radius, height });
     }
     Ok(())
@@ -47,10 +51,14 @@ fn add(setup: &mut Setup, site: Site, bytes: &mut Unstructured<'_>) -> Result<()
 }
 
 /// Segments, gates and gaps end to end: straight, bent, or closed into a pen.
-fn wall(setup: &mut Setup, middle: Vec2, bytes: &mut Unstructured<'_>) -> Result<()> {
+fn wall(setup: &mut Setup, middle: Vec2, theme: Theme, bytes: &mut Unstructured<'_>) -> Result<()> {
     let slant = bytes.int_in_range(0..=3599)?;
     let mut heading = Angle::tenths(*bytes.choose(&[900, 0, 900, 0, 450, slant])?);
-    let length = Length(*bytes.choose(&[2000, 2000, 4000, 4000, 3000, 1000, 200])?);
+    let lengths: &[i32] = match theme {
+        Theme::Field => &[4000, 6000, 8000],
+        _ => &[2000, 2000, 4000, 4000, 3000, 1000, 200],
+    };
+    let length = Length(*bytes.choose(lengths)?);
     let is_pen = bytes.ratio(1, 6)?;
     let pieces = if is_pen { 4 } else { bytes.int_in_range(1..=4)? };
     let back = if is_pen { length / 2 } else { length * pieces / 2 };
@@ -65,6 +73,22 @@ fn wall(setup: &mut Setup, middle: Vec2, bytes: &mut Unstructured<'_>) -> Result
         }
         let bend = if is_pen { 90 } else { *bytes.choose(&[0, 0, 0, 0, 0, 90, -45, 135])? };
         (from, heading) = (to, heading + Angle::degrees(bend));
+    }
+    Ok(())
+}
+
+/// A zigzag across the map, with a gate or a gap in it or neither.
+fn thicket(setup: &mut Setup, bytes: &mut Unstructured<'_>) -> Result<()> {
+    let (pieces, map) = (setup.map.y.0 / 1500, setup.map);
+    let (way_through, is_gate) = (bytes.int_in_range(0..=pieces)?, bytes.arbitrary()?);
+    let corner = |nth: i32| Vec2::new(map.x / 3 + Length(2500 * (nth % 2)), map.y * nth / pieces);
+    for nth in 0..pieces {
+        let spine = Segment::new(corner(nth), corner(nth + 1));
+        if nth / 3 != way_through / 3 {
+            add(setup, Site::Wall(spine), bytes)?;
+        } else if is_gate {
+            add(setup, Site::Gate { spine, open: nth != way_through }, bytes)?;
+        }
     }
     Ok(())
 }

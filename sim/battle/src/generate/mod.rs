@@ -1,4 +1,4 @@
-//! Made-up matches for the fuzzer: a few units at close quarters, for a second or two.
+//! Made-up matches for the fuzzer: a few units at close quarters, mostly for a second or two.
 
 mod armies;
 mod ground;
@@ -33,20 +33,29 @@ enum Theme {
     March,
     /// More allies than one alert may recruit.
     Crowd,
+    /// Room for leashes, guards' reaches and long ways round, mostly with squads at full size.
+    Field,
+    /// Layouts, armies, hills and healers, for long enough that they count.
+    Drill,
+    /// So many corners that a route takes a long search.
+    Thicket,
 }
 
 impl Theme {
     /// Each with its share of the cases.
-    const MIX: [(Self, usize); 9] = [
+    const MIX: [(Self, usize); 12] = [
         (Self::Brawl, 7),
         (Self::Barrier, 7),
-        (Self::Stampede, 3),
-        (Self::Charge, 3),
+        (Self::Stampede, 4),
+        (Self::Charge, 4),
         (Self::Siege, 3),
         (Self::Hunt, 3),
-        (Self::Stalk, 1),
+        (Self::Stalk, 2),
         (Self::March, 4),
         (Self::Crowd, 1),
+        (Self::Field, 4),
+        (Self::Drill, 3),
+        (Self::Thicket, 1),
     ];
 
     fn choose(bytes: &mut Unstructured<'_>) -> Result<Self> {
@@ -58,7 +67,12 @@ impl Theme {
 impl Generate for Battle {
     fn generate(bytes: &mut Unstructured<'_>) -> Result<Plan<Self>> {
         let (seed, theme) = (bytes.arbitrary()?, Theme::choose(bytes)?);
-        let mut side = || Ok(Length::metres(*bytes.choose(&[12, 8, 12, 16, 24])?));
+        let sides: &[i32] = if matches!(theme, Theme::Field | Theme::Thicket) {
+            &[32, 24, 48]
+        } else {
+            &[12, 8, 12, 16, 24]
+        };
+        let mut side = || Ok(Length::metres(*bytes.choose(sides)?));
         let mut setup = Setup {
             seed,
             map: Vec2::new(side()?, side()?),
@@ -77,7 +91,10 @@ impl Generate for Battle {
             Theme::Crowd => 45,
             Theme::Stalk => 600,
             _ if is_long => 720,
-            Theme::Siege | Theme::March => bytes.int_in_range(140..=240)?,
+            Theme::Drill => bytes.int_in_range(200..=300)?,
+            Theme::Siege | Theme::March | Theme::Field | Theme::Thicket => {
+                bytes.int_in_range(140..=240)?
+            }
             _ => bytes.int_in_range(50..=130)?,
         };
         ground::build(&mut setup, theme, bytes)?;

@@ -35,17 +35,24 @@ impl Verb {
         match theme {
             Theme::Barrier => &[Self::Attack, Self::Attack, Self::Hold, Self::Charge, Self::Gate],
             Theme::Stampede => &[Self::Move, Self::Move, Self::Attack],
-            Theme::Charge => &[Self::Charge, Self::Charge, Self::Charge, Self::Charge, Self::Hold],
+            Theme::Charge => &[Self::Charge, Self::Charge, Self::Charge, Self::Hold],
+            Theme::Thicket => &[Self::Move, Self::Move, Self::Attack],
             Theme::Stalk => &[Self::Run],
             Theme::March => &[Self::Move; 8],
             Theme::Hunt => &[Self::Attack, Self::Attack, Self::Move],
-            Theme::Brawl | Theme::Siege | Theme::Crowd => &[Self::Attack],
+            Theme::Field => &[Self::Guard, Self::Guard, Self::Attack, Self::Move, Self::Patrol],
+            Theme::Drill => {
+                &[Self::Layout, Self::Layout, Self::Layout, Self::Formation, Self::Hold]
+            }
+            Theme::Siege => &[Self::Attack, Self::Attack, Self::Attack, Self::Move],
+            Theme::Brawl | Theme::Crowd => &[Self::Attack],
         }
     }
 }
 
 /// Gives the commands of every owner.
 pub(super) struct Commander {
+    theme: Theme,
     rng: Rng,
     verbs: Vec<Verb>,
     /// How many orders the first tick has.
@@ -64,10 +71,14 @@ impl Commander {
         let extras = Verb::ALL.into_iter().filter(|&verb| switches >> verb as u16 & 1 == 1);
         let strategy = *bytes.choose(Strategy::ALL)?;
         Ok(Self {
+            theme,
             rng: Rng::with_stream(bytes.arbitrary()?, 2),
             verbs: extras.chain(Verb::favourites(theme).iter().copied()).collect(),
             opening: bytes.int_in_range(0..=4)?
-                + u32::from(matches!(theme, Theme::March | Theme::Charge)),
+                + u32::from(matches!(
+                    theme,
+                    Theme::March | Theme::Drill | Theme::Thicket | Theme::Brawl
+                )),
             haste: Ratio(*bytes.choose(&[0, 0, 10, 30, 100])?),
             gate_haste: Ratio(*bytes.choose(&[0, 30, 60])?),
             folly: Ratio(*bytes.choose(&[0, 0, 50, 250])?),
@@ -82,6 +93,13 @@ impl Commander {
             _ if self.rng.chance(self.haste) => 1 + self.rng.below(4) / 3,
             _ => 0,
         };
+        // Left to chance, the riders would mostly have arrived before either order.
+        if self.theme == Theme::Charge && tick == 1 {
+            let hold = Command { owner: OwnerId(1), order: Order::Hold { units: vec![Id(1)] } };
+            commands.extend(Some(hold).filter(|_| self.rng.below(3) > 0));
+            let order = Order::Charge { units: vec![Id(0)], target: Id(1) };
+            commands.push(Command { owner: OwnerId(0), order });
+        }
         for _ in 0..count {
             let verb = self.rng.pick(&self.verbs).copied();
             commands.extend(verb.and_then(|verb| self.command(battle, verb)));
@@ -178,7 +196,7 @@ impl Commander {
             Verb::Guard => {
                 let ward = self.id(battle, |id, _| battle.team(id) == team);
                 let target = ward.filter(|_| self.rng.below(3) == 0);
-                Order::Guard { units, at: mostly.then_some(to), target }
+                Order::Guard { units, at: Some(to).filter(|_| mostly == target.is_none()), target }
             }
             Verb::Run => Order::Run { units, on: mostly },
             Verb::Layout => Order::DefensiveLayout { units, on: mostly },

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::scene::Scene;
-use crate::{Arrival, Command, Event, Id, Order, Reason};
+use super::terms::{Doing, is_in_melee};
+use crate::{Arrival, Command, Event, Id, Order, Reason, Unit};
 
 #[derive(Default)]
 pub(super) struct Agenda<'a> {
@@ -17,7 +18,7 @@ pub(super) struct Agenda<'a> {
     pub tempers: BTreeSet<Id>,
     /// How each unit's first walk to end did so.
     pub arrivals: BTreeMap<Id, Arrival>,
-    /// For a unit that turns on an attacker: whether that had just locked with it, in no lock.
+    /// For a unit that turns on an attacker: whether that had just made contact, and it was in no lock.
     pub first_contacts: BTreeMap<(Id, Id), bool>,
 }
 
@@ -29,7 +30,13 @@ pub(super) fn target_of(order: &Order) -> Option<Id> {
 }
 
 impl<'a> Agenda<'a> {
-    pub fn new(commands: &'a [Command], events: &[Event], before: Scene<'_>) -> Self {
+    pub fn new(commands: &'a [Command], events: &[Event], [before, moved]: [Scene<'_>; 2]) -> Self {
+        let has_just_touched = |id, victim| {
+            let is_on = |it: &Unit| is_in_melee(it) && it.target.is_some_and(|it| it.id == victim);
+            moved.target(id) == Some(victim)
+                && !moved.unit(id).is_some_and(is_on)
+                && moved.in_contact(id, victim) != Some(false)
+        };
         let mut agenda = Self::default();
         let (mut refused, mut left_out) = (BTreeSet::new(), BTreeSet::new());
         let (mut locks, mut met) = (BTreeMap::new(), BTreeSet::new());
@@ -50,8 +57,10 @@ impl<'a> Agenda<'a> {
                 }
                 Event::Unlocked { unit, .. } => _ = locks.insert(unit, false),
                 Event::TargetChanged { unit: id, to, reason: Reason::MeleeLock, .. } => {
-                    let was_locked = before.unit(id).is_some_and(|unit| unit.is_locked());
-                    let is_first = met.contains(&(to, id))
+                    let was_locked = before.unit(id).is_some_and(|unit| unit.has_lock());
+                    let makes_no_lock = !before.role(id).brawls_with(before.role(to));
+                    let is_first = (met.contains(&(to, id))
+                        || (makes_no_lock && has_just_touched(to, id)))
                         && !locks.get(&id).copied().unwrap_or(was_locked)
                         && !has_just_unlocked(&events[..index], id);
                     agenda.first_contacts.entry((id, to)).or_insert(is_first);

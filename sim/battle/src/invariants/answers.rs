@@ -2,12 +2,15 @@
 
 use super::agenda::target_of;
 use super::targets::invariant_for;
+use super::terms::Doing;
 use super::truth::Standing;
 use super::{Report, Tick};
 use crate::{Battle, Bot, Command, Event, Id, Intent, Order, OwnerId, Refusal, Strategy};
 
 /// Bots keep nothing that a rule could change, so fresh ones are asked, this many ticks apart.
 const BOT_PERIOD: u32 = 100;
+/// More owners than this take turns at being asked about every target.
+const OWNERS_PER_TICK: usize = 4;
 /// Turns in which a bot goes through all that it does.
 const REPERTOIRES: [(Strategy, u32); 3] =
     [(Strategy::Attack, 1), (Strategy::Charge, 1), (Strategy::Skirmish, 1170)];
@@ -53,7 +56,9 @@ pub(super) fn check_queries(tick: &Tick<'_>, game: &Battle, report: &mut Report<
     let scene = tick.after;
     // One past the last, which is nobody's.
     let ids = scene.cast.roles.len() + 1;
-    for (index, player) in tick.setup.owners.iter().enumerate() {
+    let periods = tick.setup.owners.len().div_ceil(OWNERS_PER_TICK).max(1);
+    let owners = tick.setup.owners.iter().enumerate();
+    for (index, player) in owners.skip(tick.number as usize % periods).step_by(periods) {
         let owner = OwnerId::at(index);
         let about = |target| (owner, target, Standing::of(scene, target, Some(player.team)));
         for question @ (_, target, _) in (0..ids).map(Id::at).map(about) {
@@ -64,10 +69,10 @@ pub(super) fn check_queries(tick: &Tick<'_>, game: &Battle, report: &mut Report<
         // Whole commands are dearer to ask about, so their targets take turns.
         let able = scene.living().find(|unit| {
             let role = scene.role(unit.id);
-            role.owner == Some(owner) && role.kind.is_armed() && !unit.is_panicking()
+            role.owner == Some(owner) && role.is_armed() && !unit.runs_wild()
         });
         if let Some(unit) = able {
-            let target = Id::at(tick.number as usize % ids);
+            let target = Id::at(tick.number as usize / periods % ids);
             let order = Order::Attack { units: vec![unit.id], target, chase: true };
             let answer = game.would_obey(&Command { owner, order }).map(drop);
             compare(tick, "`would_obey`", about(target), true, answer, report);

@@ -96,7 +96,8 @@ struct Run {
 /// What is counted over several ticks, for each unit.
 pub(super) struct Tallies {
     runs: Vec<Option<Run>>,
-    last_alerts: Vec<Option<u32>>,
+    /// Of each kind.
+    last_alerts: Vec<[Option<u32>; 2]>,
     /// Who has taken a target for an alert that is yet to be reported.
     answering: Vec<Id>,
 }
@@ -104,7 +105,7 @@ pub(super) struct Tallies {
 impl Tallies {
     pub fn new(state: &State) -> Self {
         let units = state.units.len();
-        Self { runs: vec![None; units], last_alerts: vec![None; units], answering: Vec::new() }
+        Self { runs: vec![None; units], last_alerts: vec![[None; 2]; units], answering: Vec::new() }
     }
 
     pub fn check_event(
@@ -116,7 +117,7 @@ impl Tallies {
     ) {
         match *event {
             Event::Damage(hit) => {
-                let has_called = self.since_alert(tick, hit.target).is_some();
+                let has_called = self.since_alert(tick, hit.target, Alert::UnderAttack).is_some();
                 report.reached_if(has_called, "hit again within a second of an alert");
                 if hit.how == How::Melee {
                     self.check_blow(tick, &hit, report);
@@ -169,9 +170,9 @@ impl Tallies {
         }
     }
 
-    /// How long ago a unit raised an alert, if that is too recent for another.
-    fn since_alert(&self, tick: &Tick<'_>, id: Id) -> Option<u32> {
-        let last = (*self.last_alerts.get(id.index())?)?;
+    /// How long ago a unit raised such an alert, if that is too recent for another.
+    fn since_alert(&self, tick: &Tick<'_>, id: Id, alert: Alert) -> Option<u32> {
+        let last = self.last_alerts.get(id.index())?[alert as usize]?;
         Some(tick.number - last).filter(|&ticks| ticks < ALERT_PERIOD.0)
     }
 
@@ -190,7 +191,7 @@ impl Tallies {
                 && now.centre(other).is_within(ALERT_RADIUS, now.centre(id))
         };
         let most = if alert == Alert::UnderAttack { ALERT_ALLIES } else { 1 };
-        let fault = if let Some(ticks) = self.since_alert(tick, id) {
+        let fault = if let Some(ticks) = self.since_alert(tick, id, alert) {
             Some(format!("comes {ticks} ticks after its last"))
         } else if recruits.len() > most {
             Some(format!("recruits {}, and may recruit {most}", recruits.len()))
@@ -203,13 +204,13 @@ impl Tallies {
             let message = format!("the alert of {} {fault}", now.name(id));
             report.broken(BOUNDS, &[&[id], recruits].concat(), message);
         }
-        let is_free = |id: Id| now.role(id).kind.is_armed() && ledger.held[id.index()].is_none();
+        let is_free = |id: Id| now.role(id).is_armed() && ledger.held[id.index()].is_none();
         let (earshot, team) = ((now.centre(id), ALERT_RADIUS), now.role(id).tag);
         let is_full = recruits.len() == most
             && now.first_near(earshot, team, |it| hears(it.id) && is_free(it.id)).is_some();
         report.reached_if(is_full, "alert left a free ally out");
         report.reached_if(recruits.len() == ALERT_ALLIES, "alert recruited twelve");
-        self.last_alerts[id.index()] = Some(tick.number);
+        self.last_alerts[id.index()][alert as usize] = Some(tick.number);
         self.answering.clear();
     }
 }

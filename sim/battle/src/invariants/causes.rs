@@ -3,7 +3,7 @@
 use super::ledger::Ledger;
 use super::{CAUSES, Report, Tick};
 use crate::figures::HEALING;
-use crate::{Event, Id, Order, Refusal, Unit};
+use crate::{Alert, Event, Id, Order, Refusal, Unit};
 
 pub(super) const SITUATIONS: &[&str] = &[
     "fraction of a point carried",
@@ -78,6 +78,10 @@ pub(super) fn check_actor(
         Event::Damage(hit) => (hit.attacker, "hits"),
         Event::Projectile { attacker, .. } => (attacker, "shoots"),
         Event::GateChanged { gate, .. } => (gate, "opens or closes"),
+        // A killing hit raises an alert too.
+        Event::Alert { unit, alert: Alert::UnderAttack, .. } if tick.before.health(unit) > 0 => {
+            return;
+        }
         Event::Alert { unit, .. } => (unit, "calls for help"),
         Event::TargetChanged { unit, .. }
         | Event::TargetDropped { unit, .. }

@@ -54,6 +54,24 @@ impl Block {
         Area::around(self.from, self.to, self.half_width + self.doubt * 2)
     }
 
+    /// The two as one, if `next` carries straight on from it.
+    pub fn joined(&self, next: &Self) -> Option<Self> {
+        let [own, theirs] = [self, next].map(|it| it.to - it.from);
+        let is_straight = own.cross(theirs) == 0 && own.dot(theirs) > 0;
+        let is_short = (own + theirs).length() <= SURROUNDINGS;
+        (is_straight && is_short && self.to == next.from && self.half_width == next.half_width)
+            .then_some(Self { to: next.to, ..*self })
+    }
+
+    /// In order round it, once its sides are moved out by `margin`.
+    pub fn corners(&self, margin: Length) -> [Vec2; 4] {
+        let spine = self.to - self.from;
+        let (along, aside) =
+            (spine.with_length(margin), spine.left().with_length(self.half_width + margin));
+        let (from, to) = (self.from - along, self.to + along);
+        [from - aside, to - aside, to + aside, from + aside]
+    }
+
     /// Whether the line touches it beyond doubt. The spine is never in doubt, so joints are tight.
     pub fn cuts(&self, a: Vec2, b: Vec2) -> bool {
         self.surely_within(Length::ZERO, a, b)

@@ -4,15 +4,19 @@ use reenact_math::{Length, Vec2};
 
 use super::ground::open_route;
 use super::scene::{ANIMALS, Scene};
+use super::terms::Doing;
 use super::{LIVENESS, Report, Tick};
 use crate::figures::{self, CLEARANCE, TICKS_PER_SECOND};
-use crate::{Arrival, Id, Order, Passage, Purpose, State, Unit};
+use crate::{Arrival, Id, Order, Purpose, State, Unit};
 
 /// What a move may take beyond one and a half times its route, and again for each friend it meets.
 const GRACE: u32 = TICKS_PER_SECOND;
 const GRACE_PER_FRIEND: u32 = 3 * TICKS_PER_SECOND;
 /// Bodies this near may have touched: it is a tick's step at the highest speed.
 const TOUCH: Length = Length(900);
+
+/// A walker who touches more troops than this is in a pile, which holds it up as an enemy would.
+const PILE: usize = 24;
 
 /// A move, from when it was last ordered, opposed or had its ground changed.
 #[derive(Clone)]
@@ -41,19 +45,33 @@ fn pace(scene: Scene<'_>, unit: &Unit) -> Length {
     layout.map_or(stats.speed, |kind| stats.speed * figures::layout(kind).speed)
 }
 
-fn route(tick: &Tick<'_>, from: Vec2, to: Vec2) -> Option<Length> {
+pub(super) fn route(tick: &Tick<'_>, from: Vec2, to: Vec2) -> Option<Length> {
     open_route(tick.setup.map, |margin, a, b| tick.moved.is_open(margin, a, b, None), from, to)
 }
 
-/// Visits the troops whose bodies may touch this one's. Animals make way for everyone.
-fn each_neighbour<'a>(scene: Scene<'a>, unit: &Unit, mut visit: impl FnMut(&'a Unit)) {
-    let reach = scene.role(unit.id).size() + TOUCH;
-    scene.each_near((unit.position, reach + scene.cast.largest), !ANIMALS, |other| {
+/// Whether so many ticks at a pace cover more than one and a half times `length`.
+pub(super) fn is_past(length: Length, pace: Length, ticks: u32) -> bool {
+    let covered = i64::from(ticks) * i64::from(pace.0) / i64::from(TICKS_PER_SECOND);
+    2 * covered > 3 * i64::from(length.0)
+}
+
+/// Visits the troops whose bodies may touch this one's, and says whether that was all of them and
+/// not the top of a pile. Animals make way for everyone.
+pub(super) fn each_neighbour<'a>(
+    scene: Scene<'a>,
+    unit: &Unit,
+    mut visit: impl FnMut(&'a Unit),
+) -> bool {
+    let (reach, mut count) = (scene.role(unit.id).size() + TOUCH, 0);
+    scene.first_near((unit.position, reach + scene.cast.largest), !ANIMALS, |other| {
         let touching = reach + scene.role(other.id).size();
         if other.id != unit.id && other.position.is_within(touching, unit.position) {
             visit(other);
+            count += 1;
         }
+        count > PILE
     });
+    count <= PILE
 }
 
 impl Marches {
@@ -63,10 +81,8 @@ impl Marches {
 
     pub fn check(&mut self, tick: &Tick<'_>, report: &mut Report<'_>) {
         check_orders(tick, report);
-        let blocks = |it: &crate::Structure| it.health > 0 && matches!(it.passage, Passage::Closed);
-        let mut structures = tick.before.state.structures.iter().zip(&tick.moved.state.structures);
         let has_fallen = tick.agenda.deaths.keys().any(|&id| tick.after.unit(id).is_none());
-        let is_changed = structures.any(|(old, new)| blocks(old) != blocks(new));
+        let is_changed = !tick.before.has_barriers_of(tick.moved);
         for (unit, slot) in tick.commanded.state.units.iter().zip(&mut self.0) {
             let Some(goal) = goal_of(unit) else {
                 *slot = None;
@@ -105,7 +121,7 @@ impl March {
     fn goes_on(&mut self, tick: &Tick<'_>, unit: &Unit, report: &mut Report<'_>) -> bool {
         let (scene, id, goal) = (tick.commanded, unit.id, self.goal);
         let mut is_opposed = false;
-        each_neighbour(scene, unit, |other| {
+        let is_whole = each_neighbour(scene, unit, |other| {
             let walks =
                 [scene, tick.moved].iter().any(|it| it.state.units[other.id].motion.is_some());
             // A friend on a chase or a patrol can be in the way for ever.
@@ -120,6 +136,7 @@ impl March {
                 self.pace = self.pace.min(pace(scene, other));
             }
         });
+        is_opposed |= !is_whole;
         let after = &tick.after.state.units[id];
         let fault = match tick.agenda.arrivals.get(&id) {
             // A unit that stands on its goal may be pushed off it in the same tick.
@@ -137,7 +154,7 @@ impl March {
                 None
             }
             Some(_) => Some("stops short of"),
-            None if after.health == 0 || after.is_panicking() => None,
+            None if after.health == 0 || after.runs_wild() => None,
             None if goal_of(after) != Some(goal) => Some("forgets its move to"),
             None if is_opposed => None,
             None if self.is_late(tick) => Some("is overdue at"),
@@ -151,9 +168,8 @@ impl March {
 
     fn is_late(&mut self, tick: &Tick<'_>) -> bool {
         let grace = GRACE + GRACE_PER_FRIEND * self.friends.len() as u32;
-        let ticks = i64::from((tick.number - self.since).saturating_sub(grace));
-        let covered = ticks * i64::from(self.pace.0) / i64::from(TICKS_PER_SECOND);
-        let is_past = |length: Length| 2 * covered > 3 * i64::from(length.0);
+        let (ticks, pace) = ((tick.number - self.since).saturating_sub(grace), self.pace);
+        let is_past = |length| is_past(length, pace, ticks);
         is_past(self.from.distance(self.goal))
             && self
                 .route

@@ -1,7 +1,8 @@
 //! What must hold after every tick, judged from the commands, the events and the public state.
 //!
-//! Nothing here calls `rules`, `stages` or `space`: the checks have their own geometry (`ground`,
-//! `soldiers`, `scene`), index (`atlas`) and table of targets (`truth`), and share only the figures.
+//! Nothing here calls `rules`, `stages` or `space`: the checks have their own words (`terms`),
+//! geometry (`ground`, `soldiers`, `scene`, `reach`, `detours`), index (`atlas`) and table of targets
+//! (`truth`), and share only the figures. `contracts` holds each stage to what it must do.
 
 mod agenda;
 mod answers;
@@ -9,13 +10,18 @@ mod atlas;
 mod bounds;
 mod causes;
 mod churn;
+mod contracts;
+mod detours;
 mod ground;
 mod ledger;
 mod marches;
+mod pursuits;
+mod reach;
 mod scene;
 mod soldiers;
 mod strikes;
 mod targets;
+mod terms;
 mod truth;
 mod walls;
 
@@ -49,6 +55,8 @@ pub struct Checker {
     tallies: bounds::Tallies,
     waits: strikes::Waits,
     marches: marches::Marches,
+    pursuits: pursuits::Pursuits,
+    snapshots: contracts::Snapshots,
 }
 
 /// The tick that is being judged.
@@ -124,8 +132,111 @@ impl Invariants for Battle {
                 "move arrived round a structure",
                 "move arrived past a friend",
                 "move had no route",
+                "ordered chase arrived round a structure",
             ],
         },
+        Invariant {
+            name: contracts::ORDERS,
+            situations: &[
+                "held with a target",
+                "group drew up on open ground",
+                "layout completed",
+                "order resumed",
+            ],
+        },
+        Invariant {
+            name: contracts::GUARDS,
+            situations: &[
+                "guard went home",
+                "guard followed its ward",
+                "enemy past a guard's reach",
+            ],
+        },
+        Invariant {
+            name: contracts::ROUTES,
+            situations: &[
+                "route round a corner",
+                "search found no route",
+                "route among many structures",
+                "ground changed under a walker",
+            ],
+        },
+        Invariant {
+            name: contracts::WALKS,
+            situations: &[
+                "walker filed through a friend",
+                "walker stopped beside its goal",
+                "chaser waited at a wall",
+            ],
+        },
+        Invariant { name: contracts::REACH, situations: &["lock came apart", "weapon changed"] },
+        Invariant {
+            name: contracts::TIMING,
+            situations: &[
+                "swing missed",
+                "beat no longer than a wind-up",
+                "walking unloaded an engine",
+            ],
+        },
+        Invariant {
+            name: contracts::DAMAGE,
+            situations: &[
+                "hit with a counter",
+                "hit on a slope",
+                "hit from hold",
+                "hit from a layout",
+                "hit on a layout",
+                "hit on an army",
+            ],
+        },
+        Invariant {
+            name: contracts::CHASES,
+            situations: &[
+                "target past a leash",
+                "target out of reach given up",
+                "another enemy came in reach",
+                "bypass issued again",
+                "approach to a structure",
+                "chase to an engagement slot",
+            ],
+        },
+        Invariant {
+            name: contracts::CHOICES,
+            situations: &[
+                "way round within 8 m",
+                "way round past 8 m",
+                "way round to answer within 16 m",
+                "way round to answer past 16 m",
+                "ally's fight to join",
+            ],
+        },
+        Invariant {
+            name: contracts::ANSWERS,
+            situations: &[
+                "retaliated",
+                "hit while it had an order",
+                "hit while it fought another unit",
+                "first contact with no lock",
+            ],
+        },
+        Invariant {
+            name: contracts::ALERTS,
+            situations: &["killing hit raised an alert", "attacked within a second of a sighting"],
+        },
+        Invariant {
+            name: contracts::CHARGES,
+            situations: &[
+                "charge struck home",
+                "charge met braced spears",
+                "charge spent without an impact",
+            ],
+        },
+        Invariant {
+            name: contracts::ELEPHANTS,
+            situations: &["elephant charged", "elephant panicked"],
+        },
+        Invariant { name: contracts::HEALING, situations: &["wounded ally near a healer"] },
+        Invariant { name: contracts::TELLING, situations: &["front lost"] },
     ];
 
     type Checker = Checker;
@@ -144,12 +255,15 @@ impl Invariants for Battle {
             tallies: bounds::Tallies::new(state),
             waits: strikes::Waits::new(cast.roles.len()),
             marches: marches::Marches::new(state),
+            pursuits: pursuits::Pursuits::new(state),
+            snapshots: contracts::Snapshots::default(),
             cast,
             atlases,
         }
     }
 
     fn after_stage(checker: &mut Checker, stage: &'static str, game: &Self) {
+        checker.snapshots.take(game);
         match stage {
             "commands" => checker.commanded.clone_from(game.state()),
             "movement" => checker.moved.clone_from(game.state()),
@@ -164,15 +278,16 @@ impl Invariants for Battle {
         cast.locate(&checker.moved, &mut atlases[1]);
         let [old, new] = &*atlases;
         let before = Scene { cast, units: old, state: &checker.before };
+        let moved = Scene { cast, units: new, state: &checker.moved };
         let tick = &Tick {
             number: state.tick.0,
             setup: stepped.setup,
             commands: stepped.commands,
-            agenda: Agenda::new(stepped.commands, stepped.events, before),
+            agenda: Agenda::new(stepped.commands, stepped.events, [before, moved]),
             events: stepped.events,
             before,
             commanded: Scene { cast, units: old, state: &checker.commanded },
-            moved: Scene { cast, units: new, state: &checker.moved },
+            moved,
             after: Scene { cast, units: new, state },
         };
         let report = &mut Report { findings, units: state.units.len() };
@@ -206,6 +321,10 @@ impl Invariants for Battle {
         bounds::check_places(tick, report);
         waits.check(tick, ledger, report);
         marches.check(tick, report);
+        if contracts::is_small(state) {
+            checker.pursuits.check(tick, report);
+        }
+        checker.snapshots.check(tick, stepped.stages, report);
 
         checker.before.clone_from(state);
         checker.atlases.swap(0, 1);

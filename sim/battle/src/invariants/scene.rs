@@ -1,11 +1,12 @@
 //! One moment of a battle, and who could reach whom in it by the rule book. Every answer comes
 //! from trying each soldier and each structure that is near enough to matter.
 
-use reenact_math::{Length, Ratio, Vec2};
+use reenact_math::{Length, Ratio, Rng, Vec2};
 
 use super::atlas::{Area, Atlas, Tags};
 use super::ground::Block;
 use super::soldiers::{Hint, Soldiers};
+use super::terms::Doing;
 use crate::figures::{
     HOLD_ARCHER_RANGE, HOLD_SPEAR_RANGE, LARGE_RADIUS, SLOT_SPACING, SOLDIER_RADIUS,
 };
@@ -31,6 +32,8 @@ pub(super) struct Role {
     /// No soldier is ever farther from the centre.
     pub span: Length,
     pub tag: Tags,
+    /// Its draw from the seed, which picks the ticks of its looks and the side of its chases.
+    pub lot: u32,
     /// For the units that it is measured against, by the last bits of their ids.
     hints: [Hint; 4],
 }
@@ -42,6 +45,7 @@ impl Role {
         let units = setup.units.iter().map(|it| (it.kind, it.owner, None));
         let structures =
             setup.structures.iter().map(|it| (it.site.kind(), it.owner, Some(it.site)));
+        let mut lots = Rng::with_stream(setup.seed, 1);
         let role = |(kind, owner, site): (Kind, Option<OwnerId>, Option<_>)| {
             let player = owner.map(|id| &setup.owners[id.index()]);
             let stats = *content.get(player.map(|it| it.nation), kind).expect("the game took it");
@@ -55,7 +59,7 @@ impl Role {
                 None => ANIMALS - WOLVES,
             };
             let (span, hints) = (span + DOUBT, Default::default());
-            Self { kind, owner, team, stats, block, span, tag, hints }
+            Self { kind, owner, team, stats, block, span, tag, lot: lots.below(1 << 16), hints }
         };
         units.chain(structures).map(role).collect()
     }
@@ -73,7 +77,7 @@ impl Role {
 
     /// Of one soldier.
     pub fn radius(&self) -> Length {
-        if self.kind.is_engine() || self.kind.is_elephant() { LARGE_RADIUS } else { SOLDIER_RADIUS }
+        if self.is_engine() || self.is_elephant() { LARGE_RADIUS } else { SOLDIER_RADIUS }
     }
 }
 
@@ -84,6 +88,8 @@ pub(super) struct Cast {
     structures: Atlas,
     /// The greatest [`Role::size`] of a unit.
     pub largest: Length,
+    /// The widest circle that a unit at full strength keeps others out of.
+    pub largest_core: Length,
 }
 
 impl Cast {
@@ -92,7 +98,10 @@ impl Cast {
         let site = |(index, role): (usize, &Role)| Some((Id::at(index), role.block?.area(), 1));
         structures.fill(setup.structures.len(), roles.iter().enumerate().rev().filter_map(site));
         let largest = roles[..setup.units.len()].iter().map(Role::size).max().unwrap_or_default();
-        Self { roles, structures, largest }
+        let core =
+            |role: &Role| role.radius() + Soldiers::at_full_strength(&role.stats).half_depth();
+        let largest_core = roles.iter().map(core).max().unwrap_or_default();
+        Self { roles, structures, largest, largest_core }
     }
 
     /// Enters the living units of a state, where they stand.
@@ -121,7 +130,7 @@ impl<'a> Scene<'a> {
         self.state.units.get(id.index())
     }
 
-    fn structure(self, id: Id) -> &'a Structure {
+    pub fn structure(self, id: Id) -> &'a Structure {
         &self.state.structures[id.index() - self.state.units.len()]
     }
 
@@ -188,8 +197,19 @@ impl<'a> Scene<'a> {
         self.cast.structures.each(area, Tags::MAX, visit);
     }
 
+    /// Barriers are the structures that stand, but for open gates.
+    #[inline]
+    pub fn is_barrier(self, id: Id) -> bool {
+        let row = self.structure(id);
+        row.health > 0 && matches!(row.passage, Passage::Closed)
+    }
+
+    pub fn has_barriers_of(self, other: Self) -> bool {
+        self.state.structures.iter().all(|it| self.is_barrier(it.id) == other.is_barrier(it.id))
+    }
+
     /// The first barrier that is `wanted`, of those that may reach the line with their sides moved
-    /// out by `margin`. Barriers are the structures that stand, but for open gates.
+    /// out by `margin`.
     #[inline]
     pub fn barrier(
         self,
@@ -198,9 +218,7 @@ impl<'a> Scene<'a> {
     ) -> Option<Id> {
         // A slanted structure's corner moves out by less than twice what its sides do.
         self.cast.structures.first(Area::around(a, b, margin * 2), Tags::MAX, |id| {
-            let row = self.structure(id);
-            row.health > 0
-                && matches!(row.passage, Passage::Closed)
+            self.is_barrier(id)
                 && self.role(id).block.as_ref().is_some_and(|block| wanted(id, block))
         })
     }
@@ -229,7 +247,7 @@ impl<'a> Scene<'a> {
         bow.max(blade.map(|range| range + role.size() + self.cast.largest)).unwrap_or_default()
     }
 
-    fn holds_as(self, id: Id, kind: Kind) -> bool {
+    pub fn holds_as(self, id: Id, kind: Kind) -> bool {
         self.role(id).kind == kind && self.unit(id).is_some_and(|it| it.stance == Stance::Hold)
     }
 
@@ -240,7 +258,7 @@ impl<'a> Scene<'a> {
         if self.holds_as(id, Kind::Spearman) {
             weapon = weapon * HOLD_SPEAR_RANGE;
         }
-        if own.kind.is_elephant() && theirs.stats.soldiers > 1 && !self.unit(id)?.stands_fast() {
+        if own.is_elephant() && theirs.stats.soldiers > 1 && !self.unit(id)?.never_chases() {
             weapon = Length::ZERO;
         }
         Some(weapon + own.radius() + if theirs.block.is_some() { DEPTH } else { theirs.radius() })
@@ -301,11 +319,10 @@ impl<'a> Scene<'a> {
 
     /// Whether the weapon that `id` would use on `target` surely reaches it.
     pub fn surely_reaches(self, id: Id, target: Id) -> bool {
-        let kind = self.role(target).kind;
-        if self.role(id).stats.ranged.is_some() && (kind.is_structure() || kind.is_elephant()) {
+        if self.role(id).shoots() && !self.role(id).brawls_with(self.role(target)) {
             return self.surely_in_range(id, target);
         }
-        let is_drawn_in = self.unit(id).is_some_and(|unit| unit.is_locked() && !unit.stands_fast());
+        let is_drawn_in = self.unit(id).is_some_and(|unit| unit.has_lock() && !unit.never_chases());
         (!is_drawn_in && self.surely_in_range(id, target)) || self.surely_touches(id, target)
     }
 }

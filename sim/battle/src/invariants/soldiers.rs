@@ -33,6 +33,33 @@ impl Soldiers {
         Self { centre: unit.position, facing: unit.facing, count, files, ranks }
     }
 
+    pub fn at_full_strength(stats: &Stats) -> Self {
+        let (count, files) = (stats.soldiers as i32, stats.soldiers_per_row as i32);
+        let ranks = (count + files - 1) / files;
+        Self { centre: Vec2::ZERO, facing: Angle::ZERO, count, files, ranks }
+    }
+
+    pub fn count(&self) -> i32 {
+        self.count
+    }
+
+    /// From the centre to the front rank, and to its end.
+    fn half_size(&self) -> Vec2 {
+        let gaps = [self.ranks, self.files.min(self.count)].map(|it| SLOT_SPACING * (it - 1) / 2);
+        Vec2::new(gaps[0], gaps[1])
+    }
+
+    /// A single rank counts as deep as two, and no squad as deeper than it is wide.
+    pub fn half_depth(&self) -> Length {
+        let half = self.half_size();
+        half.x.max(SLOT_SPACING / 2).min(half.y)
+    }
+
+    /// From the centre to a corner, rounded up with a millimetre to spare.
+    pub fn extent(&self) -> Length {
+        self.half_size().length() + Length(2)
+    }
+
     #[inline]
     fn nth(&self, nth: i32) -> Vec2 {
         let (rank, file) = (nth / self.files, nth % self.files);

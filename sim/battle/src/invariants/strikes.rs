@@ -3,6 +3,7 @@
 
 use super::ledger::{Ledger, is_order};
 use super::scene::{Role, Scene};
+use super::terms::Doing;
 use super::truth::Standing;
 use super::{LIVENESS, Report, Tick, WILDLIFE};
 use crate::figures::{COMMITMENT, HESITATION, SCAN_PERIOD, SIEGE_LOADING};
@@ -32,7 +33,7 @@ pub(super) struct Waits(Vec<Clocks>);
 fn time_to_strike(role: &Role) -> u32 {
     let weapons = [role.stats.melee, role.stats.ranged].into_iter().flatten();
     let cooldown = weapons.map(|weapon| weapon.cooldown.0).max().unwrap_or(0);
-    let loading = if role.kind.is_engine() { SIEGE_LOADING.0 } else { 0 };
+    let loading = if role.is_engine() { SIEGE_LOADING.0 } else { 0 };
     HESITATION.0 + 2 * cooldown + loading
 }
 
@@ -40,7 +41,7 @@ fn time_to_strike(role: &Role) -> u32 {
 fn is_idle(scene: Scene<'_>, id: Id) -> bool {
     scene.target(id).is_none()
         && scene.unit(id).is_none_or(|unit| {
-            !unit.is_panicking()
+            !unit.runs_wild()
                 && !matches!(unit.task, Some(Task::Attack { .. }))
                 && unit.motion.as_ref().is_none_or(|motion| motion.purpose == Purpose::Advance)
         })
@@ -79,7 +80,7 @@ impl Waits {
             self.follow(tick, ledger, event, report);
         }
         for (id, clocks) in tick.after.ids().zip(&mut self.0) {
-            if tick.after.role(id).kind.is_armed() && tick.after.health(id) > 0 {
+            if tick.after.role(id).is_armed() && tick.after.health(id) > 0 {
                 clocks.check_aimed(tick, id, report);
                 clocks.check_idle(tick, id, report);
             }
@@ -134,7 +135,7 @@ impl Clocks {
     fn check_aimed(&mut self, tick: &Tick<'_>, id: Id, report: &mut Report<'_>) {
         let scene = tick.moved;
         let is_unloading =
-            scene.role(id).kind.is_engine() && scene.unit(id).is_some_and(|it| it.speed.0 > 0);
+            scene.role(id).is_engine() && scene.unit(id).is_some_and(|it| it.speed.0 > 0);
         let kept = scene.target(id).filter(|&it| tick.after.target(id) == Some(it));
         let Some(enemy) = kept.filter(|&it| !is_unloading && scene.surely_reaches(id, it)) else {
             // A target that slips away takes the swing with it.

@@ -129,8 +129,8 @@ pub(super) fn check_state(tick: &Tick<'_>, ledger: &Ledger, report: &mut Report<
 fn count_temptations(tick: &Tick<'_>, id: Id, report: &mut Report<'_>) {
     let (scene, role) = (tick.after, tick.after.role(id));
     let is_walking = scene.unit(id).is_some_and(|unit| unit.speed > Length::ZERO);
-    let tramples = role.kind.is_elephant() && is_walking;
-    if role.team.is_none() || !role.kind.is_armed() || !(tramples || scene.target(id).is_none()) {
+    let tramples = role.is_elephant() && is_walking;
+    if role.team.is_none() || !role.is_armed() || !(tramples || scene.target(id).is_none()) {
         return;
     }
     let underfoot = |other| tramples && scene.any_pair((id, other), TRAMPLE_RADIUS, |_, _| true);
@@ -153,7 +153,7 @@ fn count_temptations(tick: &Tick<'_>, id: Id, report: &mut Report<'_>) {
                 "passive animal in a tower's range"
             }
             Standing::PassiveAnimal if in_range() => "passive animal in an idle shooter's range",
-            Standing::NeutralStructure if role.kind.is_engine() && in_range() => {
+            Standing::NeutralStructure if role.is_engine() && in_range() => {
                 "neutral structure in an idle engine's range"
             }
             _ => return,
@@ -167,7 +167,7 @@ fn count_temptations(tick: &Tick<'_>, id: Id, report: &mut Report<'_>) {
     let own = if tramples || is_tower || has_allies { role.tag } else { 0 };
     let animals = if tramples || role.stats.ranged.is_some() { ANIMALS } else { 0 };
     scene.each_near((centre, reach.max(feet)), own | animals, |other| count(other.id));
-    if role.kind.is_engine() {
+    if role.is_engine() {
         scene.each_structure(Area::around(centre, centre, reach), count);
     }
 }

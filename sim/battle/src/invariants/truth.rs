@@ -1,7 +1,8 @@
 //! The rule book's table of targets, written out row by row.
 
+use super::ledger::is_order;
 use super::scene::Scene;
-use crate::{Id, Kind, Special, TargetRefusal, TeamId};
+use crate::{Id, Kind, Reason, Special, TargetRefusal, TeamId};
 
 /// What something is to one side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,6 +70,15 @@ impl Scene<'_> {
     /// What `target` is to the side of `id`.
     pub fn standing(self, id: Id, target: Id) -> Standing {
         Standing::of(self, target, self.role(id).team)
+    }
+
+    pub fn are_allies(self, one: Id, other: Id) -> bool {
+        self.role(one).team.is_some() && self.role(one).team == self.role(other).team
+    }
+
+    /// Whether the side of `id` may hold `target` for this reason.
+    pub fn is_legal(self, id: Id, target: Id, reason: Reason) -> bool {
+        self.standing(id, target).verdict(is_order(reason)).is_ok()
     }
 
     /// Whether this very unit or tower may attack `target`.

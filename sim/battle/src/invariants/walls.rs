@@ -3,6 +3,7 @@
 use reenact_math::{Length, Segment, Vec2};
 
 use super::scene::{DOUBT, Scene};
+use super::terms::Doing;
 use super::{Report, Tick, WALLS};
 use crate::figures::TRAMPLE_RADIUS;
 use crate::{Event, How, Id, Kind, Special};
@@ -119,7 +120,7 @@ pub(super) fn check_state(tick: &Tick<'_>, report: &mut Report<'_>) {
                 && scene.between(unit.position, scene.centre(other), None).is_some()
                 && scene.any_pair((unit.id, other), reach, |_, _| true)
         };
-        if scene.role(unit.id).kind.is_elephant() && unit.speed > Length::ZERO {
+        if scene.role(unit.id).is_elephant() && unit.speed > Length::ZERO {
             let role = scene.role(unit.id);
             let around = (unit.position, TRAMPLE_RADIUS + role.span + scene.cast.largest);
             let spared = scene.first_near(around, role.foes(), |enemy| {
@@ -139,7 +140,7 @@ pub(super) fn check_state(tick: &Tick<'_>, report: &mut Report<'_>) {
                 false
             });
             let is_charging = matches!(unit.special, Special::Rider { charging: true, .. });
-            let was_locked = tick.before.state.units[unit.id.index()].is_locked();
+            let was_locked = tick.before.state.units[unit.id.index()].has_lock();
             let is_joint =
                 kinds.iter().filter(|it| matches!(it, Kind::Wall | Kind::Gate)).count() > 1;
             report.reached_if(kinds == [Kind::Wall], "blow attempted across a wall");

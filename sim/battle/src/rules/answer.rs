@@ -1,9 +1,9 @@
 //! What a unit does when it is attacked.
 
-use reenact_math::{Angle, Vec2};
+use reenact_math::{Angle, Ticks, Vec2};
 
 use crate::figures::{ALERT_PERIOD, FLIGHT, WOLF_HOSTILITY};
-use crate::{Alert, Battle, Event, Id, Intent, Kind, Purpose, Reason, Special};
+use crate::{Alert, Battle, Event, Id, Intent, Kind, Purpose, Reason, Special, Unit};
 
 /// Whether a unit that is already fighting turns round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +22,17 @@ pub(crate) struct Call {
     pub alert: Alert,
 }
 
+impl Unit {
+    fn cooldown_of(&mut self, alert: Alert) -> &mut Ticks {
+        match alert {
+            Alert::UnderAttack => &mut self.alert_cooldown,
+            Alert::EnemySighted => &mut self.sighting_cooldown,
+        }
+    }
+}
+
 impl Battle {
-    /// Every attack on a living unit ends here: it strikes back if it may, and calls for help.
+    /// Every attack on a living unit ends here: it strikes back if it may.
     pub(crate) fn answer(&mut self, victim: Id, attacker: Id, policy: Policy) {
         self.rouse(victim);
         if self.roster.profiles[victim].kind == Kind::Sheep {
@@ -36,15 +45,20 @@ impl Battle {
                     self.try_engage(victim, attacker, Reason::Retaliation);
                 }
             }
-            Policy::TurnOnAttacker => {
-                if !self.state.units[victim].is_locked()
-                    && self.try_engage(victim, attacker, Reason::MeleeLock)
-                {
-                    self.lock(victim);
-                }
-            }
+            Policy::TurnOnAttacker => self.turn_on(victim, attacker),
         }
-        self.raise_alert(victim, attacker, Alert::UnderAttack);
+    }
+
+    /// With no melee weapon for the attacker there is no lock to keep the next one from turning
+    /// the unit again, so it turns only once, and only if it can shoot.
+    fn turn_on(&mut self, victim: Id, attacker: Id) {
+        let (unit, locks) = (&self.state.units[victim], self.closes_with(victim, attacker));
+        let has_turned = unit.target.is_some_and(|target| target.reason == Reason::MeleeLock);
+        let turns =
+            !unit.is_locked() && (locks || (!has_turned && self.can_reach(victim, attacker)));
+        if turns && self.try_engage(victim, attacker, Reason::MeleeLock) && locks {
+            self.lock(victim);
+        }
     }
 
     fn keeps_fight(&self, victim: Id, attacker: Id) -> bool {
@@ -57,13 +71,13 @@ impl Battle {
         })
     }
 
-    /// Calls for help, unless the unit has done so within the last second.
+    /// Calls for help, unless the unit has made that kind of call within the last second.
     pub(crate) fn raise_alert(&mut self, unit: Id, enemy: Id, alert: Alert) {
-        if self.state.units[unit].alert_cooldown.is_zero()
-            && self.roster.profiles[unit].kind.is_troop()
+        if self.roster.profiles[unit].kind.is_troop()
+            && self.state.units[unit].cooldown_of(alert).is_zero()
             && self.judge(unit, enemy, Reason::Alert).is_ok()
         {
-            self.state.units[unit].alert_cooldown = ALERT_PERIOD;
+            *self.state.units[unit].cooldown_of(alert) = ALERT_PERIOD;
             self.scratch.calls.push(Call { unit, enemy, alert });
         }
     }

@@ -3,12 +3,14 @@
 use reenact_math::{Angle, Length, Ratio, Vec2};
 
 use crate::figures::{ANSWERING_DETOUR, BRAWL_LEASH, CHASE_THRESHOLD, CLEARANCE};
-use crate::{Battle, DropReason, Event, Id, Intent, Mode, Purpose, Reason, Site, Target};
+use crate::{Battle, DropReason, Event, Id, Intent, Mode, Phase, Purpose, Reason, Site, Target};
 
 /// The share of its range that a shooter closes to.
 const SHOOTING_DISTANCE: Ratio = Ratio(850);
 /// Chasers come at their target up to this far off the straight line, so as not to queue.
 const SPREAD_DEGREES: i32 = 20;
+/// How many engagement slots lie round a unit, at bearings that are fixed in the world.
+const SLOTS: i32 = 8;
 
 impl Battle {
     /// Whether a unit goes after a target that it cannot reach from where it stands.
@@ -42,7 +44,7 @@ impl Battle {
     }
 
     /// Keeps a unit walking to its target. A chase under way is only planned again when the
-    /// target has moved, and never because the chaser has.
+    /// world has changed, and never because the chaser has moved.
     #[inline(always)]
     pub(crate) fn chase(&mut self, id: Id, target: Id) {
         let current = self.state.units[id].motion.as_ref();
@@ -53,14 +55,28 @@ impl Battle {
                     let inner = (radius - CHASE_THRESHOLD).max(Length::ZERO);
                     (inner.squared()..=(radius + CHASE_THRESHOLD).squared()).contains(&apart)
                 }
+                Purpose::Slot(side) => {
+                    motion.goal.is_within(CHASE_THRESHOLD, self.slot(id, target, side))
+                }
                 Purpose::Bypass => apart <= CHASE_THRESHOLD.squared(),
-                Purpose::Approach => true,
+                Purpose::Approach => {
+                    !self.roster.profiles[id].scans_at(self.state.tick)
+                        || self.is_approach_good(id, target, motion.goal)
+                }
                 _ => false,
             }
         });
         if !is_good {
             self.issue_chase(id, target, current.is_some());
         }
+    }
+
+    /// Whether `goal` is still a place to strike a structure from. It is asked from there, since
+    /// the face nearest to the chaser changes with the chaser's own steps.
+    #[inline(never)]
+    fn is_approach_good(&self, id: Id, target: Id, goal: Vec2) -> bool {
+        let is_same = |site| self.approach(goal, site).is_within(CHASE_THRESHOLD, goal);
+        self.is_in_dead_zone(id, target) || self.site(target).is_some_and(is_same)
     }
 
     #[inline(never)]
@@ -87,6 +103,9 @@ impl Battle {
         if let Some(site) = self.site(target).filter(|_| !self.is_in_dead_zone(id, target)) {
             return (self.approach(unit.position, site), Purpose::Approach);
         }
+        if let Some(side) = self.free_slot(id, target) {
+            return (self.slot(id, target, side), Purpose::Slot(side));
+        }
         let (centre, radius) = (self.aim(unit.position, target), self.standoff(id, target));
         let spread = (self.roster.profiles[id].quirk >> 8) as i32 % (2 * SPREAD_DEGREES + 1);
         let side = Angle::of(unit.position - centre) + Angle::degrees(spread - SPREAD_DEGREES);
@@ -98,6 +117,27 @@ impl Battle {
             None => (centre, Purpose::Bypass),
             Some(_) => (self.obstacles.walk_toward(unit.position, goal), Purpose::Approach),
         }
+    }
+
+    fn slot(&self, id: Id, target: Id, side: Angle) -> Vec2 {
+        self.centre(target) + side.vector(self.spacing(id, target))
+    }
+
+    /// A melee unit does not queue behind whoever its target is already fighting. It makes for the
+    /// slot nearest to its own side that is at least a quarter turn from that fight.
+    fn free_slot(&self, id: Id, target: Id) -> Option<Angle> {
+        let (unit, enemy) = (&self.state.units[id], self.unit(target)?);
+        let is_busy =
+            (enemy.phase, enemy.mode, unit.mode) == (Phase::Engaged, Mode::Melee, Mode::Melee);
+        let rival = enemy.target.filter(|it| is_busy && it.id != id)?.id;
+        let [own, taken] = [id, rival].map(|it| Angle::of(self.centre(it) - enemy.position));
+        let sides = (0..SLOTS).map(|slot| Angle::degrees(slot * 360 / SLOTS));
+        let side = sides
+            .filter(|side| side.between(taken) >= Angle::QUARTER)
+            .min_by_key(|side| side.between(own))?;
+        let goal = self.slot(id, target, side);
+        (self.obstacles.is_walkable(goal) && self.obstacles.is_clear(enemy.position, goal))
+            .then_some(side)
     }
 
     /// The nearest place before the middle of one of a structure's faces.

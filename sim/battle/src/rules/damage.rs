@@ -8,7 +8,8 @@ use reenact_math::{Angle, Ratio, Segment, Ticks};
 use super::Policy;
 use crate::figures::{REACTION, STAGGER, TICKS_PER_SECOND};
 use crate::{
-    Battle, Damage, EXCHANGE, Event, How, Id, Kind, Mode, Reaction, ReactionKind, Swing, Unit,
+    Alert, Battle, Damage, EXCHANGE, Event, How, Id, Kind, Mode, Reaction, ReactionKind, Swing,
+    Unit,
 };
 
 const THOUSAND: i64 = 1000;
@@ -85,6 +86,10 @@ impl Battle {
             if was_alive && !self.is_alive(hit.target) {
                 fallen.push((hit.target, hit.attacker));
             }
+        }
+        // The fallen call for help before they are buried, which forgets when they last did.
+        for hit in &hits {
+            self.raise_alert(hit.target, hit.attacker, Alert::UnderAttack);
         }
         for (id, killer) in fallen {
             self.bury(id);

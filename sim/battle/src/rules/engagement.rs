@@ -1,13 +1,26 @@
 //! Whether a unit may start a fight that nobody ordered.
 
-use reenact_math::Length;
+use reenact_math::{Length, Vec2};
 
 use crate::figures::{ANSWERING_DETOUR, OPPORTUNITY_DETOUR};
 use crate::space::Way;
 use crate::{Battle, Id, Mode, Purpose, Reason};
 
-/// How many enemies behind structures one look considers, since each takes a search for a route.
-const WAYS_ROUND: usize = 6;
+/// After so many enemies, one look searches this much farther than the unit may walk. That is
+/// dearer, and answers for the enemies around this one too.
+const FEW: usize = 12;
+const LOOK_BEYOND: Length = Length::metres(8);
+/// After this many searches that were too intricate, one look takes all in their sight for the same.
+const INTRICATE: usize = 6;
+
+/// What one look has learnt about the enemies that are walled off, so that an army behind a wall
+/// takes a few searches and not one for each of its units.
+#[derive(Default)]
+struct WalledOff {
+    /// Where each stands, and the least that a walk there takes.
+    measured: Vec<(Vec2, Length)>,
+    intricate: Vec<Vec2>,
+}
 
 impl Battle {
     /// Whether a unit is armed, alive, in its senses and not on a plain move.
@@ -28,6 +41,16 @@ impl Battle {
 
     /// The gate for every automatic choice of a target.
     pub(crate) fn may_engage(&self, id: Id, enemy: Id, reason: Reason) -> bool {
+        self.passes_gate(id, enemy, reason, |detour| self.is_walled_off(id, enemy, detour))
+    }
+
+    fn passes_gate(
+        &self,
+        id: Id,
+        enemy: Id,
+        reason: Reason,
+        is_walled_off: impl FnOnce(Length) -> bool,
+    ) -> bool {
         if !self.is_ready_to_fight(id) || self.judge(id, enemy, reason).is_err() {
             return false;
         }
@@ -53,7 +76,7 @@ impl Battle {
             && !unit.stands_fast()
             && !self.is_in_dead_zone(id, enemy)
             && self.is_within_guard_reach(id, enemy, reason)
-            && (shoots || !self.is_walled_off(id, enemy, detour))
+            && (shoots || !is_walled_off(detour))
     }
 
     fn has_troop_in_range(&self, id: Id) -> bool {
@@ -73,13 +96,40 @@ impl Battle {
         enemies: impl IntoIterator<Item = Id>,
         reason: Reason,
     ) -> Option<Id> {
-        let shoots = self.roster.profiles[id].weapon(Mode::Ranged).is_some();
-        let mut behind_structures = 0;
+        let mut known = WalledOff::default();
         enemies.into_iter().find(|&enemy| {
-            let is_behind = !shoots && self.is_separated(id, enemy);
-            behind_structures += usize::from(is_behind);
-            (!is_behind || behind_structures <= WAYS_ROUND) && self.may_engage(id, enemy, reason)
+            let is_walled_off = |detour| self.is_also_walled_off(id, enemy, detour, &mut known);
+            self.passes_gate(id, enemy, reason, is_walled_off)
         })
+    }
+
+    /// [`Self::is_walled_off`], without a search if a short way to this enemy would lead on to one
+    /// that is known to have none.
+    fn is_also_walled_off(&self, id: Id, enemy: Id, detour: Length, known: &mut WalledOff) -> bool {
+        let (from, to) = (self.centre(id), self.centre(enemy));
+        if !self.obstacles.separate(from, to) {
+            return false;
+        }
+        let (longest, sees) = (from.distance(to) + detour, |at| self.obstacles.is_clear(to, at));
+        if known.measured.iter().any(|&(at, least)| to.is_within(least - longest, at) && sees(at))
+            || (known.intricate.len() >= INTRICATE && known.intricate.iter().copied().any(sees))
+        {
+            return true;
+        }
+        let beyond = if known.measured.len() < FEW { Length::ZERO } else { LOOK_BEYOND };
+        let least = match self.obstacles.route(from, to, Some(detour + beyond)).0 {
+            Way::Closed => longest + beyond + Length(1),
+            Way::Open(via) => {
+                let legs = via.iter().chain([&from]).zip([&to].into_iter().chain(&via));
+                legs.fold(Length::ZERO, |sum, (&a, &b)| sum + a.distance(b))
+            }
+            Way::Unknown => {
+                known.intricate.push(to);
+                return beyond == Length::ZERO || self.is_walled_off(id, enemy, detour);
+            }
+        };
+        known.measured.push((to, least));
+        least > longest
     }
 
     /// The units within `radius` that `id` may turn on unbidden, nearest first.

@@ -18,7 +18,8 @@ impl Battle {
         let Stance::Guard(guard) = self.state.units[id].stance else { return true };
         let fire = self.range(enemy, Mode::Ranged).filter(|_| reason == Reason::Retaliation);
         let reach = GUARD_REACH + fire.map_or(Length::ZERO, |range| range.max);
-        guard.post.is_within(reach, self.aim(guard.post, enemy))
+        let centre = guard.centre.unwrap_or(guard.post);
+        centre.is_within(reach, self.aim(centre, enemy))
     }
 
     /// Only while it really moves, so that a guard who cannot get home still fights.

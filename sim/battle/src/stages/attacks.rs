@@ -4,10 +4,10 @@ use reenact_math::{Length, Ticks};
 
 use crate::figures::{CHASE_THRESHOLD, WIND_UP};
 use crate::rules::{Hit, Policy};
-use crate::{Battle, Beat, EXCHANGE, How, Id, Intent, Mode, Phase, Reason, Target};
+use crate::{Alert, Battle, Beat, EXCHANGE, How, Id, Intent, Mode, Phase, Reason, Target};
 
 pub(super) fn run(battle: &mut Battle) {
-    let mut first_contacts = Vec::new();
+    let mut first_contacts = std::mem::take(&mut battle.scratch.contacts);
     for id in battle.unit_ids() {
         let unit = &battle.state.units[id];
         let (Some(target), mode) = (unit.target, unit.mode) else { continue };
@@ -31,6 +31,7 @@ pub(super) fn run(battle: &mut Battle) {
     }
     for (victim, attacker) in first_contacts {
         battle.answer(victim, attacker, Policy::TurnOnAttacker);
+        battle.raise_alert(victim, attacker, Alert::UnderAttack);
     }
     battle.land_hits();
 }

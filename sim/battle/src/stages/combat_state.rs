@@ -25,6 +25,15 @@ impl Battle {
             self.unlock(id);
             (mode, in_reach) = self.choose_mode(id, target.id, false);
         }
+        let unit = &self.state.units[id];
+        if in_reach
+            && (unit.phase, unit.mode) != (Phase::Engaged, Mode::Melee)
+            && mode == Mode::Melee
+            && self.roster.profiles[target.id].kind.is_troop()
+            && !self.closes_with(target.id, id)
+        {
+            self.scratch.contacts.push((target.id, id));
+        }
         let unit = &mut self.state.units[id];
         // Otherwise two like units would always strike, and die, on the same tick.
         if in_reach && unit.phase != Phase::Engaged && unit.swing.is_zero() {

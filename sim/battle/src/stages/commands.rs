@@ -134,7 +134,8 @@ impl Battle {
                 (None, _) => (self.centre(id), Vec2::ZERO),
             };
             let offset = offset.clamped(-self.setup.map, self.setup.map);
-            self.state.units[id].stance = Stance::Guard(Guard { post, offset, ward });
+            let centre = ward.and(at);
+            self.state.units[id].stance = Stance::Guard(Guard { post, offset, ward, centre });
             self.send_guard_home(id);
         }
     }

@@ -29,7 +29,7 @@ use reenact_math::Ticks;
 
 use crate::rules::Call;
 use crate::space::{Grid, Obstacles};
-use crate::{Battle, Command, Damage, Event, Setup};
+use crate::{Battle, Command, Damage, Event, Id, Setup};
 
 macro_rules! stages {
     ($($name:literal => $stage:path,)*) => {
@@ -79,6 +79,8 @@ pub(crate) struct Scratch {
     crowd: crowd::Crowd,
     routing: routing::Routing,
     reach_memo: reach_memo::ReachMemo,
+    /// Victim and attacker of each first melee contact that makes no lock, until it is answered.
+    pub contacts: Vec<(Id, Id)>,
     /// Hits dealt and not yet landed.
     pub hits: Vec<Damage>,
     /// Alerts raised and not yet heard.
@@ -96,6 +98,7 @@ impl Scratch {
             crowd: crowd::Crowd::new(grid),
             routing: routing::Routing::new(setup.units.len(), obstacles),
             reach_memo: reach_memo::ReachMemo::new(setup.units.len()),
+            contacts: Vec::new(),
             hits: Vec::new(),
             calls: Vec::new(),
             are_targets_judged: false,

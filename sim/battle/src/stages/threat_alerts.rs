@@ -6,7 +6,7 @@ use crate::{Alert, Battle, Event, Reason};
 
 pub(super) fn run(battle: &mut Battle) {
     for Call { unit, enemy, alert } in std::mem::take(&mut battle.scratch.calls) {
-        if !battle.is_alive(unit) || !battle.is_alive(enemy) {
+        if !battle.is_alive(enemy) {
             continue;
         }
         let can_help = |ally| battle.is_free(ally);

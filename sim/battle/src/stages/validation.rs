@@ -37,10 +37,11 @@ impl Battle {
             Order::Attack { target, .. } | Order::Charge { target, .. } => {
                 self.may_attack(command.owner, target, Intent::Ordered)?;
             }
-            Order::Guard { target: Some(ward), .. } => {
+            Order::Guard { target: Some(ward), at, .. } => {
                 require(self.kind(ward).is_some(), Refusal::UnknownUnit)?;
                 require(self.team(ward) == Some(owner.team), Refusal::CannotGuardThat)?;
                 require(self.is_alive(ward), Refusal::Dead)?;
+                require(at.is_none_or(|at| self.setup.contains(at)), Refusal::OffMap)?;
             }
             Order::Move { to, .. }
             | Order::AttackMove { to, .. }

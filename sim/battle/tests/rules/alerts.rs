@@ -2,7 +2,7 @@
 
 use reenact_battle::*;
 
-use crate::play::{Played, play, when};
+use crate::play::{Played, play, play_checked, when};
 
 fn alerts(it: &Played, kind: Alert) -> Vec<(u32, usize)> {
     it.find(|event| match event {
@@ -67,4 +67,54 @@ fn only_bots_join_an_ally_and_only_against_the_armed() {
     };
     assert_eq!(reasons("ally", "swordsman"), [Reason::AssistedAlly]);
     assert_eq!([reasons("rome", "swordsman"), reasons("ally", "builder")], [[], []]);
+}
+
+#[test]
+fn a_killing_hit_raises_an_alert() {
+    let it = play_checked(
+        2,
+        &format!(
+            "{SNIPED}; stats kind=builder health=1; rome commander help at=[44,50] count=3 spacing=[2,2]"
+        ),
+    );
+    assert_eq!(alerts(&it, Alert::UnderAttack), [(when!(it, Event::Died { .. })[0], 3)]);
+}
+
+#[test]
+fn a_sighting_does_not_silence_the_alert_for_an_attack() {
+    let it = play_checked(
+        1,
+        "rome commander victim at=[50,50]; rome commander help at=[44,50] count=5 spacing=[2,2] facing=0
+        carthage archer raider at=[57,50]; stats nation=rome kind=commander vision=8 speed=0.1
+        stats kind=archer ranged_cooldown=0.6",
+    );
+    let ([(sighted, 1)], [(attacked, 4)]) =
+        (&alerts(&it, Alert::EnemySighted)[..], &alerts(&it, Alert::UnderAttack)[..])
+    else {
+        panic!()
+    };
+    assert!(sighted < attacked && *attacked == it.hits("raider")[0].0);
+}
+
+#[test]
+fn first_contact_is_answered_without_a_melee_weapon_too() {
+    for (kind, reasons) in [
+        ("healer", &[][..]),
+        ("builder", &[]),
+        ("catapult", &[]),
+        ("ballista", &[Reason::MeleeLock]),
+    ] {
+        let it = play_checked(
+            1,
+            &format!(
+                "rome {kind} victim at=[50,50]; carthage commander raider at=[51.8,50]; carthage builder far at=[50,60]
+                0 carthage attack units=raider target=victim; 0 rome attack units=victim target=far"
+            ),
+        );
+        assert_eq!(alerts(&it, Alert::UnderAttack)[0].0, 1, "{kind}");
+        let turns: Vec<_> =
+            it.reasons("victim").into_iter().filter(|it| *it != Reason::Order).collect();
+        assert_eq!(turns, reasons, "{kind}");
+        assert!(when!(it, Event::Locked { .. }).is_empty());
+    }
 }

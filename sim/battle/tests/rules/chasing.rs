@@ -2,7 +2,7 @@
 
 use reenact_battle::*;
 
-use crate::play::{play, when};
+use crate::play::{play, play_checked, when};
 
 #[test]
 fn opportunity_draws_melee_units_out_to_their_vision_and_archers_nowhere() {
@@ -106,4 +106,47 @@ fn a_besieger_shot_over_the_wall_keeps_breaching_and_the_breach_opens_a_way() {
     let fell = when!(it, Event::Died { .. })[0];
     assert!(it.hits("b")[0].0 < fell && it.targets("a")[1].0 >= fell);
     assert!(it.hits("a").iter().any(|hit| hit.1.target == it.id("b")));
+}
+
+#[test]
+fn no_number_of_enemies_behind_a_wall_hides_one_round_a_house() {
+    for count in [6, 30] {
+        let it = play_checked(
+            1,
+            &format!(
+                "rome commander me at=[30,50]; carthage builder far at=[18,50]; nobody house h at=[24,50]
+                carthage builder walled at=[37,50] count={count} ranks=3 spacing=[1,1]; nobody wall w from=[32,0] to=[32,100]"
+            ),
+        );
+        assert_eq!(it.targets("me")[0].1, (it.id("far"), Reason::Opportunity));
+    }
+}
+
+#[test]
+fn an_approach_is_planned_again_when_a_gate_shuts_on_its_point() {
+    let lines =
+        "rome commander a at=[20,50]; carthage house h at=[40,50]; 0 rome attack units=a target=h
+        carthage gate g from=[37,46] to=[37,54] open=true";
+    let chases =
+        |it: &crate::play::Played| when!(it, Event::ChaseIssued { purpose: Purpose::Approach, .. });
+    assert_eq!(chases(&play_checked(3, lines)), [1]);
+    let it = play_checked(15, &format!("{lines}; 1 carthage set_gate gate=g open=false"));
+    assert!(matches!(chases(&it)[..], [1, 60..=72]) && !it.hits("a").is_empty());
+}
+
+#[test]
+fn a_second_attacker_makes_for_a_slot_beside_the_fight() {
+    let it = play_checked(
+        6,
+        "rome commander first at=[49,50]; rome commander second at=[40,50.5]; carthage commander b at=[50,50]
+        0 carthage hold units=b; 0 rome attack units=first target=b; 1 rome attack units=second target=b
+        stats nation=rome kind=commander vision=0; 0 rome move units=second to=[40,70]",
+    );
+    let second = it.id("second");
+    let chases = it.find(|event| match *event {
+        Event::ChaseIssued { unit, purpose, .. } if unit == second => Some(purpose),
+        _ => None,
+    });
+    assert_eq!(chases, [(60, Purpose::Slot(reenact_math::Angle::QUARTER))]);
+    assert!(!it.hits("second").is_empty());
 }

@@ -4,6 +4,7 @@ mod alerts;
 mod boundary;
 mod chasing;
 mod damage;
+mod independence;
 mod matches;
 mod mazes;
 mod melee;

@@ -6,11 +6,11 @@
 //! | `2.5 rome attack units=a target=b` | An order: second, owner, command, its keys |
 //! | `hill …`, `stats …` | Those tables |
 //!
-//! The map is 100 m square. `ally` is a bot-owned Roman on the team of `rome`; `carthage` is not.
+//! The map is 100 m square. `ally` is a bot-owned Roman on the team of `rome`; `carthage` and `undead` are not.
 
 use reenact::scenario::{Source, Variation};
-use reenact::{Game, Plan, Scenarios};
-use reenact_battle::{Battle, Damage, Event, Id, Kind, Reason, State, Unit};
+use reenact::{Findings, Game, Invariants, Plan, Scenarios, Step, Stepped};
+use reenact_battle::{Battle, Damage, Event, Id, Kind, Reason, STAGES, State, Unit};
 use reenact_math::{Length, Vec2};
 
 const HEADER: &str = r#"game = "battle"
@@ -18,7 +18,7 @@ map = { width = 100, height = 100 }
 owner = [
   { name = "rome", nation = "rome" },
   { name = "carthage", nation = "carthage" },
-  { name = "ally", nation = "rome", team = "rome", ai = true },
+  { name = "ally", nation = "rome", team = "rome", ai = true }, { name = "undead", nation = "undead" },
 ]
 "#;
 
@@ -67,6 +67,23 @@ pub fn load(source: &Source, seed: Option<u64>) -> Plan<Battle> {
 
 pub fn play(seconds: u32, lines: &str) -> Played {
     Played::new(load(&source(seconds, lines), None))
+}
+
+/// The same, and requires that the match keeps every invariant.
+pub fn play_checked(seconds: u32, lines: &str) -> Played {
+    let mut plan = load(&source(seconds, lines), None);
+    let (setup, mut battle) = (&plan.setup, Battle::new(&plan.setup).unwrap());
+    let (mut checker, mut findings) = (Battle::checker(setup, &battle), Findings::default());
+    for tick in 1..=plan.ticks {
+        let (commands, mut events) = (&(plan.driver)(&battle, tick), Vec::new());
+        let mut mark = |stage, battle: &Battle| Battle::after_stage(&mut checker, stage, battle);
+        battle.step(commands, &mut Step::watched(&mut events, &mut mark));
+        let stepped =
+            Stepped { tick, setup, game: &battle, commands, events: &events, stages: STAGES };
+        Battle::check(&mut checker, &stepped, &mut findings);
+        assert_eq!(findings.violation(), None, "at tick {tick}");
+    }
+    play(seconds, lines)
 }
 
 pub struct Played {

@@ -3,7 +3,7 @@
 use reenact_battle::*;
 use reenact_math::{Angle, Vec2};
 
-use crate::play::{play, when};
+use crate::play::{play, play_checked, when};
 
 #[test]
 fn holding_lengthens_reach_and_hardens_blows_as_the_query_says() {
@@ -119,4 +119,23 @@ fn an_army_draws_up_in_its_shape() {
         assert_eq!(depths.chunk_by(|a, b| a == b).map(<[_]>::len).collect::<Vec<_>>(), ranks);
         assert!(units.iter().all(|unit| unit.facing == Angle::QUARTER));
     }
+}
+
+#[test]
+fn an_escort_can_have_its_reach_centred_elsewhere() {
+    let first_target = |centre: &str| {
+        let lines = format!(
+            "rome swordsman a at=[50,50]; rome house ward at=[45,50]; carthage builder east at=[60,50]
+            0 rome guard units=a target=ward {centre}"
+        );
+        play_checked(2, &lines).reasons("a")
+    };
+    assert_eq!([first_target(""), first_target("at=[55,50]")], [vec![], vec![Reason::Opportunity]]);
+}
+
+#[test]
+fn the_undead_keep_to_where_they_rose_until_they_are_freed() {
+    let lines = "undead swordsman a at=[50,50]; rome builder b at=[61,50]";
+    assert_eq!(play_checked(2, lines).strayed("a"), 0);
+    assert!(play_checked(2, &format!("{lines}; 0 undead stop units=a")).strayed("a") > 1000);
 }

@@ -46,6 +46,15 @@ struct Node {
     reached: Option<(i64, usize)>,
 }
 
+impl Node {
+    /// Whether a route of this length through it would be its best yet, by more than rounding. A
+    /// cluster that joins the graph late can give a shorter way to a corner that has been reached.
+    #[inline]
+    fn gains_by(&self, least: i64) -> bool {
+        self.reached.is_none_or(|(walked, _)| least + 10 < walked + self.to_goal)
+    }
+}
+
 struct Search<'a> {
     obstacles: &'a Obstacles,
     nodes: Vec<Node>,
@@ -66,7 +75,10 @@ impl Search<'_> {
     #[inline]
     fn offer(&mut self, from: usize, to: usize) {
         let (start, end) = (&self.nodes[from], &self.nodes[to]);
-        let (Some((walked, _)), None) = (start.reached, end.reached) else { return };
+        let Some((walked, _)) = start.reached else { return };
+        if !end.gains_by(walked + start.to_goal) {
+            return;
+        }
         self.work += 1;
         if start.point.may_lead_to(&end.point) {
             let least = walked + length(start.point.at, end.point.at) + end.to_goal;
@@ -118,7 +130,7 @@ impl Search<'_> {
             if self.work > self.allowance.work {
                 return Way::Unknown;
             }
-            if self.nodes[to].reached.is_some() {
+            if !self.nodes[to].gains_by(least) {
                 continue;
             }
             let line = Segment::new(self.nodes[from].point.at, self.nodes[to].point.at);

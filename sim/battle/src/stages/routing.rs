@@ -278,3 +278,15 @@ impl Battle {
         self.scratch.routing.onward[id.index()] = None;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// No invariant sees the budget, so its arithmetic is pinned here.
+    #[test]
+    fn work_counts_once_more_for_each_256_metres_up_to_five_times() {
+        let counted = [10, 255, 256, 600, 8000].map(|x| times(Vec2::ZERO, Vec2::metres(x, 0)));
+        assert_eq!(counted, [1, 1, 2, 3, 5]);
+    }
+}

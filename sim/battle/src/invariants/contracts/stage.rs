@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 
 use reenact_math::{Length, Vec2};
 
-use super::{ALERTS, DAMAGE, TIMING};
+use super::{ALERTS, DAMAGE, REACH, TIMING};
 use crate::invariants::atlas::Tags;
 use crate::invariants::scene::Scene;
 use crate::invariants::{Report, Tick};
@@ -185,17 +185,24 @@ impl<'a> Stage<'a> {
 
     #[cold]
     fn name_difference(&self, invariant: &'static str, real: &Unit, due: &Unit) {
+        let id = due.id;
         macro_rules! fields {
             ($invariant:expr => $($field:ident),*) => {$(
-                let what = (due.id, concat!("`", stringify!($field), "`"));
+                let what = (id, concat!("`", stringify!($field), "`"));
                 self.expect($invariant, what, &real.$field, &due.$field);
             )*};
+        }
+        if let Some((real, due)) =
+            real.target.zip(due.target).filter(|(real, due)| real.id == due.id)
+        {
+            self.expect(DAMAGE, (id, "the beat"), real.beat, due.beat);
+            self.expect(REACH, (id, "as its lock"), real.locked, due.locked);
         }
         fields!(invariant => target, task, stance, position, motion, phase, mode, special);
         fields!(invariant => health, wound, facing, speed, running, front, layout, army);
         fields!(if self.name == "healing" { invariant } else { TIMING } => cooldown, swing);
         fields!(ALERTS => alert_cooldown, sighting_cooldown);
         fields!(DAMAGE => reaction);
-        self.expect(invariant, (due.id, "the row"), real, due);
+        self.expect(invariant, (id, "the row"), real, due);
     }
 }

@@ -85,7 +85,7 @@ pub enum Error {
         lack: String,
     },
     /// The game did not reach the state that the replay holds a hash of.
-    #[error("this build leaves the recording at tick {tick}")]
+    #[error("this build diverges from the recording at tick {tick}")]
     Diverged {
         /// The first tick whose hash differs.
         tick: u32,

@@ -122,7 +122,7 @@ test('a file that left this build shows its last true state, and says so', async
   assert.equal(await tick(page), 25);
   assert.equal(await ringed(page, 0), 'alice at tick 25; ringed: counters[3]');
   assert.equal(await ringed(page, 1), 'bob at tick 24; ringed: counters[3]');
-  assert.match((await texts(page, '.notice'))[1], /leaves the recording at tick 25.*picture is of tick 24/);
+  assert.match((await texts(page, '.notice'))[1], /diverges from the recording at tick 25.*picture is of tick 24/);
   assert.match(await text(page, '.digests'), /^Fields whose digests differ at tick \d+:counters\[\]\.value$/);
   await click(page, '#findings button', 'tick 40');
   await click(page, '#findings button', 'counters[3].value');

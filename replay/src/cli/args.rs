@@ -171,7 +171,7 @@ pub(super) struct Rules {
 
 #[derive(clap::Args)]
 pub(super) struct StepTimeout {
-    /// Call a step hung after this long; 0 plays in one unguarded process, as a debugger needs
+    /// Report a step as hung after this many seconds; 0 catches no hang or crash, which suits a debugger
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     step_timeout: Duration,
 }

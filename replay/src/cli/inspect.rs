@@ -146,11 +146,14 @@ fn print_info(console: &mut Console, info: &Info<'_>, replay: &Replay) {
     if let Rollbacks { count: count @ 1.., deepest, ticks } = info.rollbacks {
         row(
             "rollback",
-            format!("{count}, of {} in all and at most {deepest} at once", counted(ticks, "tick")),
+            format!(
+                "went back {count} times, over {} in all and at most {deepest} at once",
+                counted(ticks, "tick")
+            ),
         );
     }
     if let Some(tick) = info.unrepeatable_tick {
-        row("rollback", format!("played tick {tick} twice alike, with two results"));
+        row("rollback", format!("tick {tick} gave two results from the same state and commands"));
     }
     if let ticks @ 1.. = info.unconfirmed_ticks {
         row("rollback", format!("never confirmed the last {ticks} ticks, so the file lacks them"));

@@ -232,8 +232,9 @@ pub(super) fn verdict<E>(
     }
     match supervision.run(job, check) {
         (Ok(report), Some(cause)) if report.is_clean() => {
-            let summary =
-                format!("once, the process ended ({cause}), and not when it was played again");
+            let summary = format!(
+                "the process crashed once ({cause}), but not when the match was played again"
+            );
             Ok(Report::new(Verdict::Nondeterministic, summary))
         }
         (report, _) => report,

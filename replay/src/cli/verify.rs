@@ -95,7 +95,7 @@ pub(super) fn verify_all(
     results
 }
 
-/// A commit is bad only if some tick went another way, and good only if some were played.
+/// A commit is bad only if some tick diverged, and good only if some were played.
 fn for_git(report: Option<&Report>) -> Exit {
     match report.map(|report| (report.verdict, report.tick, report.ticks)) {
         Some((Verdict::Damaged, ..)) => Exit::CouldNotRun,

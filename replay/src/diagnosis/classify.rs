@@ -48,7 +48,7 @@ pub(crate) fn classify(evidence: &Evidence<'_>) -> Result<Report> {
         let [left, right] = divergence.sides.each_ref().map(|side| side.name);
         let summary = match divergence.sides.each_ref().map(|side| side.source) {
             [Source::Recording(_), Source::Run(..)] if divergence.peer.is_none() => {
-                format!("{right} leaves {left} at tick {tick}, and does so each time")
+                format!("{right} diverges from {left} at tick {tick}, and does so each time")
             }
             _ => format!("the states differ from tick {tick}"),
         };
@@ -87,7 +87,7 @@ fn by_experiment(evidence: &Evidence<'_>, trial: &Trial) -> Result<Report> {
         Condition::Plain => format!("{who} disagrees with itself at tick {tick}"),
         Condition::Restored(When::At(at)) => {
             report.restored_at = Some(*at);
-            format!("the state saved at tick {at}, once restored, goes another way at tick {tick}")
+            format!("the state saved at tick {at}, once restored, diverges at tick {tick}")
         }
         _ if report.verdict == Verdict::Nondeterministic => {
             format!(
@@ -95,13 +95,13 @@ fn by_experiment(evidence: &Evidence<'_>, trial: &Trial) -> Result<Report> {
                 condition.how()
             )
         }
-        _ => format!("played {}, the match goes another way at tick {tick}", condition.how()),
+        _ => format!("played {}, the match diverges at tick {tick}", condition.how()),
     };
     if let Condition::AsRecorded(detours) = condition {
         describe(&mut report, &divergence.sides[*side].script().replay, detours)?;
     }
     if divergence.suspect.is_none() && !condition.is_plain_run() {
-        report.note("That is the way that the recording went.");
+        report.note("This reproduces the recorded result.");
     }
     let mut first = FirstDifference::of(divergence.mask(), [plain, other])?;
     if report.verdict == Verdict::ObserverEffect {
@@ -220,7 +220,7 @@ fn show_fields(divergence: &Divergence<'_>, report: &mut Report) -> Result<()> {
     let Some(Witness { tick: at, states: [left, right], names }) = &divergence.witness else {
         let lacking = if digested.is_some() { "values" } else { "fields" };
         report.note(format!(
-            "No state is stored from while they differ, so no {lacking} can be shown."
+            "No state is stored for the ticks that differ, so no {lacking} can be shown."
         ));
         return Ok(());
     };
@@ -284,7 +284,7 @@ fn name_unordered(report: &mut Report, diff: &Diff) {
     report.next = None;
 }
 
-/// Experiments that went another way without giving the other side's result.
+/// Experiments that diverged without giving the other side's result.
 fn note_other_faults(evidence: &Evidence<'_>, report: &mut Report) {
     let mut kinds = vec![report.verdict];
     if report.verdict == Verdict::SnapshotIncomplete {
@@ -305,7 +305,7 @@ fn note_other_faults(evidence: &Evidence<'_>, report: &mut Report) {
         kinds.push(condition.verdict());
         let (how, tick) = (condition.how(), other.tick);
         report.note(format!(
-            "Played {how}, tick {tick} goes yet another way, {what}; `audit` looks into that."
+            "Played {how}, tick {tick} gives a third result, {what}; `audit` looks into that."
         ));
         report.next = Some("audit {file}".to_owned());
     }

@@ -73,7 +73,7 @@ impl Condition {
         self.verdict() == Verdict::Nondeterministic && !matches!(self, Self::Reordered(..))
     }
 
-    /// The verdict on a game that goes another way under this condition.
+    /// The verdict on a game that diverges under this condition.
     pub(crate) fn verdict(&self) -> Verdict {
         match self {
             Self::Checked | Self::Observed(_) => Verdict::ObserverEffect,

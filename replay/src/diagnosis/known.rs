@@ -107,7 +107,7 @@ impl KnownDifference {
     }
 
     pub(crate) fn of_restoring(tick: u32, sides: [&'static str; 2]) -> Self {
-        let summary = format!("the state saved at tick {tick}, once restored, goes another way");
+        let summary = format!("the state saved at tick {tick}, once restored, diverges");
         Self { cause: Cause::Restored(tick), summary, diff: Diff::default(), sides }
     }
 

@@ -129,7 +129,7 @@ pub(crate) fn note_desyncs(report: &mut Report, replay: &Replay, name: &str) {
     }
     if let Some(tick) = replay.unrepeatable_tick().filter(|&tick| Some(tick) != report.tick) {
         report.note(format!(
-            "Also, {name} notes that a rollback played tick {tick} twice alike, with two results."
+            "Also, {name} notes that, in a rollback, tick {tick} gave two results from the same state and commands."
         ));
     }
 }

@@ -94,7 +94,7 @@ pub(super) fn describe(report: &mut Report, replay: &Replay, detours: &[Detour])
         }
     }
     report.summary = format!(
-        "after the rollback from tick {from} to tick {to}, the match goes another way at tick {tick}"
+        "after the rollback from tick {from} to tick {to}, the match diverges at tick {tick}"
     );
     report.note(match guesses.is_empty() {
         true => "That rollback alone does it, even with no wrong guess.",

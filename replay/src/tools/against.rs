@@ -171,7 +171,7 @@ impl Investigation {
                 let (script, names) = (Script::new(replay, None), [RECORDING, SIDES[follower]]);
                 report = whole.diagnose(leaving(build, names, &script, stray, None)?)?;
             }
-            report.note(format!("As for each other, {agreed}."));
+            report.note(format!("Compared with each other, {agreed}."));
             return Ok(report);
         }
         let mut report = ending_report(replay, ticks, &agreed)?;

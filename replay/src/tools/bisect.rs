@@ -257,13 +257,11 @@ fn blame(report: &mut Report, side: usize, is_both: bool) {
         return;
     } else if is_both {
         report.culprit = Some(Culprit::Both);
-        report.note(
-            "This build plays that tick in a third way, so both files left the replayed path.",
-        );
+        report.note("This build's result for that tick matches neither file.");
         return;
     }
     report.culprit = Some(CULPRITS[side]);
-    report.note(format!("It is {} that left the replayed path.", FILES[side]));
+    report.note(format!("It is {} that differs from this build's result.", FILES[side]));
     if report.verdict == Verdict::Diverged {
         report.next.get_or_insert("bisect {file} --against 'THAT-PEERS-BUILD'".to_owned());
     }

@@ -39,7 +39,7 @@ pub enum Verdict {
     CommandsDiffer,
     /// One build was seen to disagree with itself.
     Nondeterministic,
-    /// A restored state goes another way than the one that kept running.
+    /// A restored state diverges from the one that kept running.
     SnapshotIncomplete,
     /// Looking at the game changes it.
     ObserverEffect,
@@ -110,7 +110,7 @@ pub struct CommandPair {
     pub right: Vec<Value>,
 }
 
-/// A recorded rollback that is enough to make the match go another way.
+/// A recorded rollback that is enough to make the match diverge.
 #[derive(Clone, Debug, Serialize)]
 pub struct HarmfulRollback {
     /// The last tick that has to be played before it.
@@ -176,7 +176,7 @@ pub struct Report {
     /// The tick from which the states agree again, to the end.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub healed_at: Option<u32>,
-    /// A tick whose saved state goes another way at `tick`.
+    /// A tick whose saved state diverges at `tick`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restored_at: Option<u32>,
     /// The recorded rollback that did the harm.
@@ -188,7 +188,7 @@ pub struct Report {
     /// The first write in which the two runs differ, if the command line was given `--blame`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
-    /// Which file left the replayed path, or which build panicked or disagreed with itself.
+    /// Which file differs from this build's result, or which build panicked or disagreed with itself.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub culprit: Option<Culprit>,
     /// The broken invariant.

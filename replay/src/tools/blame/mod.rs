@@ -180,7 +180,7 @@ pub(crate) fn add_to(report: &mut Report, runs: Result<Vec<Traced>>, are_in_orde
         && !are_in_order
         && report.verdict != Verdict::CommandsDiffer
     {
-        report.note("Both runs came to that stage with the same state, so the write below may be faithful: look for what leads to it that is not in the state.");
+        report.note("Both runs entered that stage with the same state, so the line below may be correct. Look for an input to it that is not in the state.");
     }
     if report.differences.first().is_some_and(|it| !path.starts_with(&it.path)) {
         report

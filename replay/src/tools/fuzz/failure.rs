@@ -15,7 +15,7 @@ pub enum Failure {
     Broken(u32, Violation),
     /// The game, or a check, panics.
     Panicked(u32, Panic),
-    /// Played again, restoring at every tick, the match goes another way.
+    /// Played again, restoring at every tick, the match diverges.
     Desynced(u32),
     /// The step does not return.
     Hung(u32),

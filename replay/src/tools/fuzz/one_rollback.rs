@@ -59,7 +59,7 @@ fn size(ticks: &Commands) -> Result<CaseSize> {
     Ok(CaseSize { ticks: ticks.len() as u32, commands: lists.sum::<Result<_>>()?, parts: 0 })
 }
 
-/// The first tick at which the match goes another way with the rollback than without.
+/// The first tick at which the match diverges with the rollback than without.
 fn first_stray(
     game: &dyn AnyGame,
     replay: &Replay,

@@ -57,7 +57,7 @@ impl<G: Game> Kit<G> {
     }
 }
 
-/// Shrinks a replay that breaks an invariant, panics, or goes another way when restored or
+/// Shrinks a replay that breaks an invariant, panics, or diverges when restored or
 /// after one of its own rollbacks.
 /// `None` if it does none of those.
 ///

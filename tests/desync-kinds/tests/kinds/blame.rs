@@ -168,7 +168,7 @@ fn what_cannot_be_watched_is_refused_with_the_reason() {
         ("", "units[0].mana", "matches nothing"),
         ("", "bounties", "too large"),
         ("copied-state", "units[0].x", "a copy that is made on the spot"),
-        ("one-more-damage", "gold", "leaves the recording at tick 3"),
+        ("one-more-damage", "gold", "diverges from the recording at tick 3"),
     ] {
         let ran = shop.text(fault, &["blame", "a.replay", path, "--tick", "3"]);
         assert!(ran.code != 0 && ran.err.contains(cause), "{path}: {}{}", ran.out, ran.err);

@@ -68,6 +68,8 @@ pub struct Diff {
     pub differences: Vec<Difference>,
     /// How many there are in all.
     pub count: usize,
+    /// For each list without ids whose items are in another order: the first position that differs.
+    pub(crate) first_moved: BTreeMap<String, usize>,
     /// How many each field has, with rows folded together, and the first few of each.
     counts: BTreeMap<FieldPath, usize>,
     kept: Vec<(FieldPath, Difference)>,

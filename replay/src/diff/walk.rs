@@ -107,6 +107,9 @@ impl<'a> Walk<'a> {
             let excerpt = |order: &[&Value]| {
                 Value::List(order[same..].iter().take(EXCERPT).copied().cloned().collect())
             };
+            if pairing.pairs.is_empty() {
+                self.diff.first_moved.insert(self.path.to_string(), same);
+            }
             let note = format!("{note} (shown from position {same})");
             self.list(Some(excerpt(&left)), Some(excerpt(&right)), kind, Some(note));
         }

@@ -1,6 +1,6 @@
 //! The rules, each beside its faulty twin.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::time::{Duration, Instant};
@@ -66,6 +66,11 @@ impl<E: Edition> Raid<E> {
                     None if has_fault("panic") => panic!("no unit {id}"),
                     None => step.refuse("no such unit"),
                 },
+                (Command::Shoot, Arrows::Listed(arrows)) if has_fault("arrow-order") => {
+                    for archer in self.units.iter().map(|unit| unit.id).collect::<HashSet<u32>>() {
+                        arrows.push(archer);
+                    }
+                }
                 (Command::Shoot, Arrows::Listed(arrows)) => arrows.push(self.tick),
                 (Command::Shoot, Arrows::Slots(arrows)) => drop(arrows.insert(self.tick)),
                 (Command::LandArrow(nth), Arrows::Listed(arrows)) if nth < arrows.len() => {

@@ -121,12 +121,17 @@ pub(crate) fn subject(report: &Report) -> Result<(u32, String)> {
     let first = report.differences.first().filter(|_| is_exact).zip(report.tick);
     let (first, tick) = first
         .ok_or_else(|| cannot("no field of the state is known to differ at the first bad tick"))?;
-    let (mut path, mut value) =
-        (first.path.parse::<FieldPath>()?, first.left.as_ref().or(first.right.as_ref()));
-    while let Some(Value::Struct(fields)) = value
-        && let Some((name, field)) = fields.first()
+    let (mut path, mut values) =
+        (first.path.parse::<FieldPath>()?, [first.left.as_ref(), first.right.as_ref()]);
+    if let (Some(position), [Some(Value::List(left)), Some(Value::List(right))]) =
+        (report.diff.first_moved.get(&first.path), values)
     {
-        (path, value) = (path.field(name), Some(field));
+        (path, values) = (path.row(position), [left.first(), right.first()]);
+    }
+    while let Some(Value::Struct(fields)) = values[0].or(values[1]) {
+        let mut sides = fields.iter().map(|(name, _)| (name, values.map(|it| it?.field(name))));
+        let Some((name, within)) = sides.find(|(_, [left, right])| left != right) else { break };
+        (path, values) = (path.field(name), within);
     }
     Ok((tick, path.to_string()))
 }

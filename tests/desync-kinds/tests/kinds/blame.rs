@@ -72,9 +72,6 @@ fn a_field_is_followed_when_its_vec_grows_and_when_it_is_new() {
 fn a_report_names_the_first_write_that_differs() {
     let mut gate_and_marches = Vec::from([2, 5, 8, 11].map(|tick| (tick, json!("march"))));
     gate_and_marches.push((300, json!({"gate": {"open": false}})));
-    let mut arrows = vec![(10, json!("shoot")); 5];
-    arrows.extend([3, 0, 1].map(|nth| (20, json!({"land_arrow": nth}))));
-    arrows.push((90, json!("shoot")));
     let cases = [
         ("hash-order", "audit", vec![(12, json!("strike")); 8], "self.units[target].health -="),
         ("static-flag", "audit", vec![(12, json!("pray"))], "u64::from(!answered)"),
@@ -89,7 +86,7 @@ fn a_report_names_the_first_write_that_differs() {
         ),
         ("cache-outlives-rewind", "audit", gate_and_marches, "self.units[0].x +="),
         ("clock-seconds", "audit", vec![(250, json!("think"))], "wrapping_add(plans)"),
-        ("slotmap", "audit", arrows, "arrows.insert(self.tick)"),
+        ("arrow-order", "audit", vec![(12, json!("shoot"))], "arrows.push("),
     ];
     for (fault, command, commands, code) in cases {
         let shop = Workshop::new();
@@ -149,13 +146,18 @@ fn each_kind_of_difference_between_builds_has_its_line() {
 
 #[test]
 #[ignore = "needs gdb"]
-fn a_command_that_only_one_peer_got_has_its_line() {
+fn a_slot_map_writes_copies_of_its_slots_and_so_gets_no_line() {
+    let mut commands = vec![(10, json!("shoot")); 5];
+    commands.extend([3, 0, 1].map(|nth| (20, json!({"land_arrow": nth}))));
+    commands.push((90, json!("shoot")));
     let shop = Workshop::new();
-    shop.record("", "a.replay", &[(11, json!("strike"))]);
-    shop.record("", "b.replay", &[(12, json!("strike"))]);
+    shop.record("slotmap", "a.replay", &commands);
     let report =
-        shop.run("", &["bisect", "a.replay", "b.replay", "--blame"]).is(1, json!({"tick": 11}));
-    assert_at(&report["blame"]["left"], "self.units[target].health -=");
+        shop.run("slotmap", &["audit", "a.replay", "--blame"]).is(1, json!({"blame": null}));
+    assert!(
+        report["notes"].to_string().contains("`arrows.slots[3].value` is in a copy"),
+        "{report:#}"
+    );
 }
 
 #[test]

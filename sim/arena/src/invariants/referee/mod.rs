@@ -40,6 +40,8 @@ struct Referee<'a> {
     findings: &'a mut Findings,
 }
 
+type Stage<'a> = &'a dyn Fn(&mut Referee<'_>);
+
 impl Snapshots {
     pub fn take(&mut self, state: &State) {
         if state.fighters.len() <= SMALL || self.ticks.is_multiple_of(PERIOD) {
@@ -59,7 +61,7 @@ impl Snapshots {
         }
         let (due, events) = (before.clone(), tick.events.iter());
         let mut referee = Referee { setup: tick.setup, due, events, invariant: DEATH, findings };
-        let stages: [(_, &dyn Fn(&mut Referee<'_>)); 12] = [
+        let stages: [(_, Stage<'_>); 12] = [
             (DEATH, &|it| it.announce_deaths()),
             (INPUTS, &|it| it.take_inputs(tick.commands)),
             (RING, &|it| it.share_rings()),

@@ -98,6 +98,14 @@ impl Block {
         self.from + spine.scaled(along, whole) + spine.left().scaled(across, whole)
     }
 
+    /// How far along a side the rules' nearest point to `point` may be from this one's. Rounding
+    /// tilts a slanted side by up to 2 mm over its length, which tells from afar.
+    pub fn drift(&self, point: Vec2) -> Length {
+        let side = self.from.distance(self.to).0.min(self.half_width.0 * 2) / 2;
+        let is_slanted = self.doubt > Length::ZERO;
+        if is_slanted { point.distance(self.centre()) * 2 / side.max(1) } else { Length::ZERO }
+    }
+
     /// The spine's frame multiplies every length by the spine's own, and so needs no division.
     fn in_frame(&self, length: Length) -> i64 {
         let squared = length.squared() * (self.to - self.from).length_squared();

@@ -2,10 +2,14 @@
 
 use reenact_math::{Length, Vec2};
 
+use super::ground::Block;
 use super::scene::{DEPTH, DOUBT, Scene};
 use super::terms::Doing;
 use crate::figures::{CLEARANCE, HOLD_ARCHER_RANGE, LOCK_SLACK};
 use crate::{Id, Kind, Mode};
+
+/// With this much doubt, nothing of a short wall is surely in the way.
+const MOST_DOUBT: Length = Length(50);
 
 /// Yes if `surely`, and no unless `maybe`.
 pub(super) fn settled(surely: bool, maybe: impl FnOnce() -> bool) -> Option<bool> {
@@ -19,6 +23,11 @@ impl Scene<'_> {
             Some(block) => (block.nearest(from, DEPTH), DOUBT),
             None => (self.centre(target), Length::ZERO),
         }
+    }
+
+    /// How far to the side of that point they may have it.
+    pub fn drift(self, from: Vec2, target: Id) -> Length {
+        self.role(target).block.map_or(Length::ZERO, |block| block.drift(from))
     }
 
     /// Whether `target` is at most `radius` from `from`.
@@ -51,8 +60,9 @@ impl Scene<'_> {
     pub fn is_parted(self, id: Id, target: Id) -> Option<bool> {
         let from = self.centre(id);
         let (to, doubt) = self.aim(from, target);
-        let cuts = |wall, block: &super::ground::Block| {
-            wall != target && block.surely_within(-doubt, from, to)
+        let doubt = doubt + self.drift(from, target);
+        let cuts = |wall, block: &Block| {
+            wall != target && doubt < MOST_DOUBT && block.surely_within(-doubt, from, to)
         };
         let is_cut = self.barrier((Length::ZERO, from, to), cuts).is_some();
         settled(is_cut, || !self.is_open(doubt, from, to, Some(target)))

@@ -74,7 +74,9 @@ impl Stage<'_> {
                 let due = Event::Projectile { attacker, target, how, line, flight };
                 self.expect(DAMAGE, (attacker, "the missile"), missiles.next(), Some(&due));
                 let (aim, doubt) = self.old.aim(line.from, target);
-                if line.from != self.old.centre(attacker) || !line.to.is_within(doubt, aim) {
+                if line.from != self.old.centre(attacker)
+                    || !line.to.is_within(doubt + self.old.drift(line.from, target), aim)
+                {
                     self.broken(DAMAGE, attacker, "shoots along another line than to its target");
                 }
             }

@@ -31,7 +31,7 @@ impl Game {
             if is_list { ("commands", self.0.command()) } else { ("setup", self.0.setup()) };
         let spare = WRITERS.with_borrow_mut(|all| all[usize::from(is_list)].take());
         let mut writer = spare.unwrap_or_else(|| FieldWriter::new(root));
-        // The reader's lifetime is made as short as the writer's.
+        #[expect(clippy::needless_match, reason = "it makes the lifetime as short as the writer's")]
         let misfits = match misfits {
             Misfits::Refuse => Misfits::Refuse,
             Misfits::Bend => Misfits::Bend,

@@ -12,7 +12,7 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use reenact::simulation::{
-    AnyGame, Choices, FuzzedGame, Match, Node, Start, Stored, Advice, complete_outline,
+    Advice, AnyGame, Choices, FuzzedGame, Match, Node, Start, Stored, complete_outline,
     outline_typed, read_outline,
 };
 use reenact::{Error, Invariant, Pace, Packed, Packer, Result};

@@ -84,8 +84,8 @@ pub unsafe extern "C" fn reenact_before_step(
     commands: *const c_void,
     count: usize,
 ) -> Status {
-    // SAFETY: C vouches for the commands.
     with(recorder, |it| {
+        // SAFETY: C vouches for the commands.
         it.before_step(None, unsafe { it.callbacks.command().borrow("commands", commands, count) })
     })
 }

@@ -22,7 +22,7 @@ impl Digested {
     ) -> Result<Option<Self>> {
         // Starting from the file's fields, it folds the same ones together if there are too many.
         let mut played = recorded.clone();
-        played.digest(&Kept::Packed(state))?;
+        played.digest(&Kept::from(state))?;
         Ok(Self::compare(*tick, [recorded, &played], mask))
     }
 

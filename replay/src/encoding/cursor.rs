@@ -36,22 +36,25 @@ impl<'de> Cursor<'de> {
     }
 
     /// The node of the value that comes next at the place `id`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn node<'s>(
         &mut self,
         shape: &'s Shape,
         id: NodeId,
     ) -> Result<&'s Node, ValueError> {
         match shape.node(id) {
-            Node::OneOf(choices) => {
-                let chosen = choices.get(self.take::<u32>()? as usize);
-                chosen.map(|&id| shape.node(id)).ok_or_else(ValueError::unseen)
-            }
+            Node::OneOf(choices) => self.choice(shape, choices),
             node => Ok(node),
         }
     }
 
+    fn choice<'s>(&mut self, shape: &'s Shape, choices: &[NodeId]) -> Result<&'s Node, ValueError> {
+        let chosen = choices.get(self.take::<u32>()? as usize);
+        chosen.map(|&id| shape.node(id)).ok_or_else(ValueError::unseen)
+    }
+
     /// Reads a value that has no parts.
+    #[inline(always)]
     pub(super) fn leaf(&mut self, node: &Node) -> Result<Leaf<'de>, ValueError> {
         Ok(match node {
             Node::Unit => Leaf::Unit,
@@ -76,6 +79,7 @@ impl<'de> Cursor<'de> {
     }
 
     /// Starts on the items of a list or a tuple, or the fields of a struct.
+    #[inline(always)]
     pub(super) fn parts<'s>(
         &mut self,
         shape: &Shape,
@@ -92,7 +96,7 @@ impl<'de> Cursor<'de> {
             Node::LooseTuple(_) | Node::LooseStruct(_) => None,
             _ => Some(0),
         };
-        Ok(Parts { node, length, index: 0 })
+        Ok(Parts { node, length, index: 0, position: 0 })
     }
 
     /// Reads the length of a list or map, and counts its entries against the limit.
@@ -104,11 +108,7 @@ impl<'de> Cursor<'de> {
     /// Counts the fields of a tuple or struct against the limit.
     #[inline]
     pub(super) fn count(&mut self, parts: usize) -> Result<usize, ValueError> {
-        self.parts_left = self.parts_left.checked_sub(parts as u64).ok_or_else(|| {
-            ValueError::new(format!(
-                "it is past the limit of {MAX_PARTS} parts, or of 256 for each byte"
-            ))
-        })?;
+        self.parts_left = self.parts_left.checked_sub(parts as u64).ok_or_else(too_many_parts)?;
         Ok(parts)
     }
 
@@ -117,6 +117,10 @@ impl<'de> Cursor<'de> {
         variants: &'s [Variant],
     ) -> Result<&'s Variant, ValueError> {
         let index: u32 = self.take()?;
+        // Unless an earlier variant has never been seen, the index is also the place.
+        if let Some(variant) = variants.get(index as usize).filter(|it| it.index == index) {
+            return Ok(variant);
+        }
         let place = variants.binary_search_by_key(&index, |variant| variant.index);
         place.map(|place| &variants[place]).map_err(|_| ValueError::unseen())
     }
@@ -131,6 +135,11 @@ impl<'de> Cursor<'de> {
 }
 
 #[cold]
+fn too_many_parts() -> ValueError {
+    ValueError::new(format!("it is past the limit of {MAX_PARTS} parts, or of 256 for each byte"))
+}
+
+#[cold]
 fn misfit(error: postcard::Error) -> ValueError {
     ValueError::new(format!("its bytes do not fit its shape ({error})"))
 }
@@ -141,17 +150,25 @@ pub(super) struct Parts<'s> {
     /// `None` until the end of a loose struct or tuple is reached.
     length: Option<usize>,
     pub(super) index: usize,
+    /// Where in `node` the last part is.
+    position: usize,
 }
 
 /// A part's name if it has one, and its place.
 pub(super) type Part<'s> = (Option<&'s Arc<str>>, NodeId);
 
 impl<'s> Parts<'s> {
+    #[inline]
     pub(super) fn left(&self) -> Option<usize> {
         self.length.map(|length| length - self.index)
     }
 
-    #[inline]
+    /// The name of the last part, or "".
+    pub(super) fn name(&self) -> &'s str {
+        self.at(self.position).and_then(|part| part.0).map_or("", |name| name)
+    }
+
+    #[inline(always)]
     pub(super) fn next(&mut self, cursor: &mut Cursor<'_>) -> Result<Option<Part<'s>>, ValueError> {
         let position = match self.length {
             Some(length) if self.index == length => return Ok(None),
@@ -164,8 +181,13 @@ impl<'s> Parts<'s> {
                 }
             },
         };
-        self.index += 1;
-        let part = match self.node {
+        (self.index, self.position) = (self.index + 1, position);
+        self.at(position).map(Some).ok_or_else(ValueError::unseen)
+    }
+
+    #[inline(always)]
+    fn at(&self, position: usize) -> Option<Part<'s>> {
+        match self.node {
             Node::Struct(fields) | Node::LooseStruct(fields) => {
                 fields.get(position).map(|it| (Some(&it.0), it.1))
             }
@@ -174,7 +196,6 @@ impl<'s> Parts<'s> {
             }
             Node::List(item) | Node::HashSet(item) => Some((None, *item)),
             _ => None,
-        };
-        part.map(Some).ok_or_else(ValueError::unseen)
+        }
     }
 }

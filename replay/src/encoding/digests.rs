@@ -35,10 +35,10 @@ struct Field {
     /// Empty for the rows of a list, a tuple or a map.
     name: Box<str>,
     name_hash: u64,
-    /// Where the state that is being digested keeps this name, which is quicker to compare.
-    name_address: usize,
     depth: u8,
-    children: Vec<usize>,
+    /// Each with the address of its name in the state that is being digested, which is quicker to
+    /// compare than the name.
+    children: Vec<(usize, usize)>,
 }
 
 /// How one state's digests differ from those of the one before. Most fields never change.
@@ -66,8 +66,8 @@ impl Digester {
     /// Moves on to the digests of `state`.
     pub(crate) fn digest(&mut self, state: &Kept) -> Result<DigestChanges> {
         let before = std::mem::replace(&mut self.sums, vec![0; self.fields.len()]);
-        self.fields.iter_mut().for_each(|field| field.name_address = 0);
-        let written = state.write_to(self, Place { field: 0, row: 0, is_name: false });
+        self.fields.iter_mut().flat_map(|field| &mut field.children).for_each(|child| child.1 = 0);
+        let written = state.write_to(self, Place::new(0, 0));
         written.map_err(|error| Error::Unstorable {
             path: "state".to_owned(),
             cause: error.to_string(),
@@ -144,31 +144,30 @@ impl Digester {
     /// its position or key instead.
     #[inline]
     fn add(&mut self, at: Place, value: u64) -> u64 {
-        let sum = &mut self.sums[at.field];
+        let sum = &mut self.sums[at.field()];
         *sum = sum.wrapping_add(mix(mix(mix(at.row, 1), value), 2));
         value
     }
 
     /// `hint` is where among its siblings the field is likely to be.
-    #[inline]
+    #[inline(always)]
     fn child(&mut self, parent: usize, name: &str, hint: usize) -> usize {
         match self.fields[parent].children.get(hint) {
-            Some(&child) if self.fields[child].name_address == name.as_ptr().addr() => child,
+            Some(&(child, address)) if address == name.as_ptr().addr() => child,
             _ => self.child_by_name(parent, name),
         }
     }
 
     /// Fields are found in the order that they were first seen, and few have many siblings.
     fn child_by_name(&mut self, parent: usize, name: &str) -> usize {
-        let (address, first_few) =
-            (name.as_ptr().addr(), self.fields[parent].children.iter().take(8));
-        if let Some(child) = first_few.copied().find(|&it| self.fields[it].name_address == address)
-        {
-            return child;
+        let (address, children) = (name.as_ptr().addr(), &self.fields[parent].children);
+        if let Some(child) = children.iter().take(8).find(|child| child.1 == address) {
+            return child.0;
         }
         let child = self.find_child(parent, name);
-        if child != parent {
-            self.fields[child].name_address = address;
+        let children = &mut self.fields[parent].children;
+        if let Ok(index) = children.binary_search_by_key(&child, |child| child.0) {
+            children[index].1 = address;
         }
         child
     }
@@ -185,7 +184,7 @@ impl Digester {
             return parent;
         }
         self.by_name.insert(key, child);
-        self.fields[parent].children.push(child);
+        self.fields[parent].children.push((child, 0));
         self.fields.push(Field {
             parent,
             name: name.into(),
@@ -202,13 +201,27 @@ fn top(sum: u64) -> u16 {
     (sum >> 48) as u16
 }
 
+/// Set in a place where text names a field of a flattened struct.
+const IS_NAME: usize = 1 << 31;
+
+/// Two words, so that it is passed in registers.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    field: usize,
+    flagged_field: usize,
     /// Stands for the positions and keys on the way here.
     row: u64,
-    /// Whether text here names a field of a flattened struct.
-    is_name: bool,
+}
+
+impl Place {
+    #[inline]
+    fn new(flagged_field: usize, row: u64) -> Self {
+        Self { flagged_field, row }
+    }
+
+    #[inline]
+    fn field(self) -> usize {
+        self.flagged_field & !IS_NAME
+    }
 }
 
 pub(super) struct Parts {
@@ -250,8 +263,8 @@ impl Sink for Digester {
             Leaf::F32(number) => number.to_bits().into(),
             Leaf::F64(number) => number.to_bits(),
             Leaf::Char(letter) => letter.into(),
-            Leaf::Text(name) if at.is_name => {
-                self.keyed = Some(self.find_child(at.field, name));
+            Leaf::Text(name) if at.flagged_field & IS_NAME != 0 => {
+                self.keyed = Some(self.find_child(at.field(), name));
                 return Ok(mix_name(0, name));
             }
             Leaf::Text(text) => XxHash3_64::oneshot(text.as_bytes()),
@@ -265,14 +278,15 @@ impl Sink for Digester {
         Ok(self.add(at, mix(0, Kind::Option as u64)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn wrap(&mut self, at: Place, variant: Option<VariantName<'_>>) -> Sunk<(u64, Place)> {
         let Some((index, name)) = variant else {
-            return Ok((0, Place { field: at.field, row: mix(at.row, 3), is_name: false }));
+            return Ok((0, Place::new(at.field(), mix(at.row, 3))));
         };
-        let field = self.child(at.field, name, index as usize);
-        let name = if field == at.field { mix_name(0, name) } else { self.fields[field].name_hash };
-        Ok((self.add(at, name), Place { field, row: at.row, is_name: false }))
+        let field = self.child(at.field(), name, index as usize);
+        let name =
+            if field == at.field() { mix_name(0, name) } else { self.fields[field].name_hash };
+        Ok((self.add(at, name), Place::new(field, at.row)))
     }
 
     #[inline]
@@ -282,17 +296,15 @@ impl Sink for Digester {
 
     #[inline]
     fn fields(&mut self, at: Place, kind: Kind) -> Sunk<Parts> {
-        Ok(Parts { at, kind, count: 0, rows: at.field, contents: 0 })
+        Ok(Parts { at, kind, count: 0, rows: at.field(), contents: 0 })
     }
 
     #[inline(always)]
     fn field(&mut self, fields: &mut Parts, name: &str) -> Sunk<Place> {
-        let (Place { field, row, .. }, is_name) = (fields.at, false);
+        let (field, row) = (fields.at.field(), fields.at.row);
         Ok(match fields.kind {
-            Kind::Tuple => {
-                Place { field: self.child(field, "", 0), row: mix(row, fields.count + 4), is_name }
-            }
-            _ => Place { field: self.child(field, name, fields.count as usize), row, is_name },
+            Kind::Tuple => Place::new(self.child(field, "", 0), mix(row, fields.count + 4)),
+            _ => Place::new(self.child(field, name, fields.count as usize), row),
         })
     }
 
@@ -306,7 +318,7 @@ impl Sink for Digester {
     }
 
     fn items(&mut self, at: Place, kind: Kind, _: usize) -> Sunk<Parts> {
-        let rows = if kind == Kind::Flattened { at.field } else { self.child(at.field, "", 0) };
+        let rows = if kind == Kind::Flattened { at.field() } else { self.child(at.field(), "", 0) };
         Ok(Parts { at, kind, count: 0, rows, contents: 0 })
     }
 
@@ -314,20 +326,14 @@ impl Sink for Digester {
     #[inline]
     fn item(&mut self, items: &mut Parts) -> Place {
         let position = if items.kind == Kind::List { items.count + 4 } else { 4 };
-        Place {
-            field: if items.kind.is_map() { items.at.field } else { items.rows },
-            row: mix(items.at.row, position),
-            is_name: items.kind == Kind::Flattened,
-        }
+        let field = if items.kind.is_map() { items.at.field() } else { items.rows };
+        let is_name = if items.kind == Kind::Flattened { IS_NAME } else { 0 };
+        Place::new(field | is_name, mix(items.at.row, position))
     }
 
     #[inline]
     fn value(&mut self, items: &mut Parts, key: u64) -> Place {
-        Place {
-            field: self.keyed.take().unwrap_or(items.rows),
-            row: mix(mix(items.at.row, 5), key),
-            is_name: false,
-        }
+        Place::new(self.keyed.take().unwrap_or(items.rows), mix(mix(items.at.row, 5), key))
     }
 
     #[inline]

@@ -199,13 +199,13 @@ impl FieldWriter {
     }
 
     /// Gives the finished value away, and goes on with `spare` as its buffer.
-    pub(crate) fn take(&mut self, mut spare: Leaves) -> Result<(StateHash, Kept)> {
+    pub(crate) fn take(&mut self, spare: Option<Box<Hashed>>) -> Result<(StateHash, Kept)> {
         let hash = self.hash()?;
-        spare.reserve(self.value.leaves.size() + SMALL_BYTES);
-        let leaves = std::mem::replace(&mut self.value.leaves, spare);
-        let kept = Kept::Hashed(Hashed { leaves, layouts: self.value.layouts.clone() });
+        let mut kept =
+            Hashed::room(spare, self.value.leaves.size() + SMALL_BYTES, &self.value.layouts);
+        std::mem::swap(&mut self.value.leaves, &mut kept.leaves);
         self.start();
-        Ok((hash, kept))
+        Ok((hash, Kept::Hashed(kept)))
     }
 
     fn whole(&self) -> Result<&Hashed> {

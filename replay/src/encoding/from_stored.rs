@@ -3,7 +3,7 @@
 use super::Packed;
 use super::cursor::Cursor;
 use super::shape::{Node, NodeId, Shape};
-use super::sink::{Kind, LONGEST_TUPLE, Sink, Source, Sunk};
+use super::sink::{Kind, LONGEST_TUPLE, Leaf, Sink, Source, Sunk};
 
 impl Source for Packed {
     fn write_to<S: Sink>(&self, sink: &mut S, at: S::Place) -> Sunk<S::Written> {
@@ -13,6 +13,8 @@ impl Source for Packed {
     }
 }
 
+/// Most values are leaves, and take no call.
+#[inline(always)]
 fn write<S: Sink>(
     shape: &Shape,
     id: NodeId,
@@ -20,9 +22,25 @@ fn write<S: Sink>(
     sink: &mut S,
     at: S::Place,
 ) -> Sunk<S::Written> {
-    let node = cursor.node(shape, id)?;
-    match node {
+    match cursor.node(shape, id)? {
+        Node::Bool => sink.leaf(at, Leaf::Bool(cursor.take()?)),
+        Node::U32 => sink.leaf(at, Leaf::U32(cursor.take()?)),
+        Node::I32 => sink.leaf(at, Leaf::I32(cursor.take()?)),
+        Node::Unit => sink.leaf(at, Leaf::Unit),
         Node::Option(_) if !cursor.take::<bool>()? => sink.none(at),
+        node => write_rest(shape, node, cursor, sink, at),
+    }
+}
+
+/// An option here is known to be `Some`.
+fn write_rest<S: Sink>(
+    shape: &Shape,
+    node: &Node,
+    cursor: &mut Cursor<'_>,
+    sink: &mut S,
+    at: S::Place,
+) -> Sunk<S::Written> {
+    match node {
         Node::Option(inner) => {
             let (wrapper, at) = sink.wrap(at, None)?;
             let inner = write(shape, *inner, cursor, sink, at)?;

@@ -34,6 +34,7 @@ impl fmt::Debug for StateHash {
 
 /// Hex digits in JSON, whose numbers cannot hold 64 bits; eight plain bytes in a file.
 impl Serialize for StateHash {
+    #[inline]
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
             serializer.collect_str(self)

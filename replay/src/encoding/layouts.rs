@@ -144,11 +144,11 @@ impl Watcher for Learning<'_> {
     }
 }
 
-/// A state in a form that can still be stored.
+/// A state in a form that can still be stored. It is boxed, as each tick passes it on several times.
 #[derive(Clone, Debug)]
 pub(crate) enum Kept {
-    Hashed(Hashed),
-    Packed(Packed),
+    Hashed(Box<Hashed>),
+    Packed(Box<Packed>),
 }
 
 #[derive(Clone, Debug)]
@@ -157,30 +157,60 @@ pub(crate) struct Hashed {
     pub(super) layouts: Arc<Layouts>,
 }
 
+impl Hashed {
+    /// Room for a state of about this many bytes: that of an old state, if there is one.
+    #[inline]
+    pub(crate) fn room(old: Option<Box<Self>>, bytes: usize, layouts: &Arc<Layouts>) -> Box<Self> {
+        let new = || Box::new(Self { leaves: Leaves::default(), layouts: layouts.clone() });
+        let mut room = old.unwrap_or_else(new);
+        room.leaves.reserve(bytes);
+        if !Arc::ptr_eq(&room.layouts, layouts) {
+            room.layouts = layouts.clone();
+        }
+        room
+    }
+}
+
+impl From<Packed> for Kept {
+    fn from(state: Packed) -> Self {
+        Self::Packed(Box::new(state))
+    }
+}
+
 impl Kept {
-    /// Hashes `state` into `leaves`, and learns any layouts that are new.
+    /// Hashes `state` into `room`, and learns any layouts that are new.
+    #[inline]
     pub(crate) fn hash<T: Serialize>(
         state: &T,
-        mut leaves: Leaves,
+        mut room: Box<Hashed>,
         layouts: &mut Arc<Layouts>,
     ) -> Result<(StateHash, Self)> {
         let checking = Checking { ids: &layouts.ids, has_new: false };
-        let filled = leaves.fill(&Typed(state), checking).map(|(hash, it)| (hash, it.has_new));
+        let filled = room.leaves.fill(&Typed(state), checking).map(|(hash, it)| (hash, it.has_new));
         let (hash, has_new) = filled.map_err(|error| super::name_field(state, error))?;
-        if has_new {
-            let learning = Arc::make_mut(layouts).learner();
-            leaves
-                .fill(&Typed(state), learning)
-                .map_err(|error| super::name_field(state, error))?;
-        }
+        Ok((hash, if has_new { Self::learn(state, room, layouts)? } else { Self::Hashed(room) }))
+    }
+
+    #[cold]
+    fn learn<T: Serialize>(
+        state: &T,
+        mut room: Box<Hashed>,
+        layouts: &mut Arc<Layouts>,
+    ) -> Result<Self> {
+        let learning = Arc::make_mut(layouts).learner();
+        room.leaves
+            .fill(&Typed(state), learning)
+            .map_err(|error| super::name_field(state, error))?;
         if layouts.all.len() == MOST_LAYOUTS {
             *layouts = Arc::default();
-            return Ok((hash, Self::Packed(Packed::new("state", state)?)));
+            return Ok(Packed::new("state", state)?.into());
         }
-        Ok((hash, Self::Hashed(Hashed { leaves, layouts: layouts.clone() })))
+        room.layouts = layouts.clone();
+        Ok(Self::Hashed(room))
     }
 
     /// The memory that it holds.
+    #[inline]
     pub(crate) fn capacity(&self) -> usize {
         match self {
             Self::Hashed(state) => state.leaves.capacity(),
@@ -188,12 +218,9 @@ impl Kept {
         }
     }
 
+    #[inline]
     pub(crate) fn leaves(&self) -> Option<&Leaves> {
         if let Self::Hashed(state) = self { Some(&state.leaves) } else { None }
-    }
-
-    pub(crate) fn into_leaves(self) -> Option<Leaves> {
-        if let Self::Hashed(state) = self { Some(state.leaves) } else { None }
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) use self::by_name::same_as;
 pub(crate) use self::digests::{DigestChanges, Digester};
 pub use self::field_writer::{FieldName, FieldWriter};
 pub use self::hash::{HashScheme, StateHash, StateHasher, hash_state};
-pub(crate) use self::layouts::{Kept, Layouts};
+pub(crate) use self::layouts::{Hashed, Kept, Layouts};
 pub(crate) use self::leaves::Leaves;
 #[cfg(feature = "harness")]
 pub use self::locate::{Located, Number, locate};

@@ -205,7 +205,16 @@ pub(super) fn mix_name(state: u64, name: &str) -> u64 {
     while let Some((word, after)) = rest.split_first_chunk() {
         (state, rest) = (mix(state, u64::from_le_bytes(*word)), after);
     }
-    let mut last = [0; 8];
-    last[..rest.len()].copy_from_slice(rest);
-    mix(state, u64::from_le_bytes(last))
+    // Two reads that overlap, since a copy of unknown length stalls the processor.
+    let last = match (rest.first_chunk(), rest.last_chunk(), rest) {
+        (Some(low), Some(high), _) => {
+            u64::from(u32::from_le_bytes(*low))
+                | u64::from(u32::from_le_bytes(*high)) << (8 * (rest.len() - 4))
+        }
+        (.., &[a, b, c]) => u32::from_le_bytes([a, b, c, 0]).into(),
+        (.., &[a, b]) => u16::from_le_bytes([a, b]).into(),
+        (.., &[a]) => a.into(),
+        _ => 0,
+    };
+    mix(state, last)
 }

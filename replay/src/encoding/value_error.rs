@@ -27,6 +27,7 @@ impl ValueError {
         }))
     }
 
+    #[cold]
     pub(super) fn unseen() -> Self {
         Self::new("its shape was never recorded")
     }

@@ -16,6 +16,8 @@ pub struct MatchHash(pub [u8; 32]);
 #[derive(Clone)]
 pub(super) struct Chain {
     hasher: blake3::Hasher,
+    /// Bytes that wait for the hasher, which is quicker on many at once.
+    waiting: Vec<u8>,
     /// Format 1 hashes anew for each tick, which takes longer than hashing a small state.
     has_links: bool,
 }
@@ -24,26 +26,35 @@ impl Chain {
     pub(super) fn start(format_version: u16, tick: u32, state: StateHash) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&tick.to_le_bytes()).update(&state.0.to_be_bytes());
-        Self { hasher, has_links: format_version == 1 }
+        Self { hasher, waiting: Vec::new(), has_links: format_version == 1 }
     }
 
+    #[inline]
     pub(super) fn add(&mut self, state: StateHash, commands: &[u8]) {
-        let mut head = [0; 12];
-        head[..8].copy_from_slice(&state.0.to_be_bytes());
-        head[8..].copy_from_slice(&(commands.len() as u32).to_le_bytes());
         if self.has_links {
             let before = self.hash();
-            self.hasher.reset().update(&before.0).update(&head[..8]);
-        } else {
-            self.hasher.update(&head);
+            self.hasher.reset().update(&before.0).update(&state.0.to_be_bytes()).update(commands);
+            return;
         }
+        self.waiting.extend(state.0.to_be_bytes());
+        self.waiting.extend((commands.len() as u32).to_le_bytes());
         if !commands.is_empty() {
-            self.hasher.update(commands);
+            self.waiting.extend_from_slice(commands);
         }
+    }
+
+    /// Takes in what is waiting, so that [`Chain::hash`] need not do that each time.
+    pub(super) fn settle(&mut self) -> MatchHash {
+        self.hasher.update(&self.waiting);
+        self.waiting.clear();
+        self.hash()
     }
 
     pub(super) fn hash(&self) -> MatchHash {
-        MatchHash(self.hasher.finalize().into())
+        MatchHash(match self.waiting.is_empty() {
+            true => self.hasher.finalize().into(),
+            false => self.hasher.clone().update(&self.waiting).finalize().into(),
+        })
     }
 }
 

@@ -77,6 +77,7 @@ impl Writer {
     }
 
     /// Adds the next tick. The caller keeps the count within `u32`.
+    #[inline]
     pub(crate) fn tick(
         &mut self,
         commands: Option<&Packed>,
@@ -153,7 +154,7 @@ impl Writer {
             first_tick: self.closed_tick() + 1,
             hashes: self.open_hashes.drain(..).collect(),
             commands: Compressed::new(&commands)?,
-            chain: self.chain.hash(),
+            chain: self.chain.settle(),
         };
         block::write(&mut self.out, Kind::TICKS, &ticks)
     }

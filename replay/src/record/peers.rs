@@ -132,6 +132,7 @@ impl Peers {
     }
 
     /// Adds our next tick, and checks the messages that were waiting for it.
+    #[inline]
     pub(super) fn advance(&mut self, hash: StateHash) -> Vec<Mismatch> {
         let ours = &mut self.ours;
         ours.tick += 1;

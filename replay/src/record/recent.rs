@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::encoding::{FieldWriter, Kept, Layouts, Leaves, StateHash};
+use crate::encoding::{FieldWriter, Hashed, Kept, Layouts, Leaves, StateHash};
 use crate::error::Result;
 
 pub(super) struct RecentState {
@@ -24,7 +24,8 @@ pub(super) struct Recent {
     max_bytes: usize,
     layouts: Arc<Layouts>,
     /// Buffers that have fallen out, so that a steady match allocates nothing.
-    spare: Vec<Leaves>,
+    #[expect(clippy::vec_box, reason = "each goes back into a `Kept`")]
+    spare: Vec<Box<Hashed>>,
     last_size: usize,
 }
 
@@ -44,24 +45,29 @@ impl Recent {
     }
 
     /// Hashes a state. The buffer that was hashed is also all that is needed to keep it.
+    #[inline]
     pub(super) fn hash<T: Serialize>(&mut self, state: &T) -> Result<(StateHash, Kept)> {
-        let mut leaves = self.spare.pop().unwrap_or_default();
-        leaves.reserve(self.last_size);
-        let (hash, kept) = Kept::hash(state, leaves, &mut self.layouts)?;
+        let room = Hashed::room(self.spare.pop(), self.last_size, &self.layouts);
+        let (hash, kept) = Kept::hash(state, room, &mut self.layouts)?;
         self.last_size = kept.leaves().map_or(0, Leaves::size);
         Ok((hash, kept))
     }
 
     pub(super) fn take(&mut self, state: &mut FieldWriter) -> Result<(StateHash, Kept)> {
-        state.take(self.spare.pop().unwrap_or_default())
+        state.take(self.spare.pop())
     }
 
+    #[inline]
     pub(super) fn recycle(&mut self, state: Option<Kept>) {
         const MOST_SPARE: usize = 16;
-        self.spare
-            .extend(state.filter(|_| self.spare.len() < MOST_SPARE).and_then(Kept::into_leaves));
+        if let Some(Kept::Hashed(room)) = state
+            && self.spare.len() < MOST_SPARE
+        {
+            self.spare.push(room);
+        }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, tick: u32, state: Kept) {
         if std::mem::replace(&mut self.last_tick, tick) == tick {
             return;

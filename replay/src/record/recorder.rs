@@ -206,6 +206,7 @@ pub(super) fn run_step<G: Game>(
     StepResult { refusals: Some(step.refusals()), is_over: is_prediction && game.is_over() }
 }
 
+#[inline]
 pub(super) fn pack_commands<G: Game>(
     packer: &mut Packer,
     commands: &[G::Command],

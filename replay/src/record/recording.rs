@@ -13,7 +13,7 @@ use super::predictions::{Predictions, Try};
 use super::recent::Recent;
 use crate::encoding::{Kept, Packed, StateHash};
 use crate::error::{Error, Result};
-use crate::file::{Build, Desync, Header, MatchHash, Writer};
+use crate::file::{Build, Desync, Discarded, Header, MatchHash, Writer};
 use crate::game::{Asset, Outcome, Pace};
 
 /// What a match is, and what it starts from.
@@ -100,7 +100,7 @@ impl<W: Write> AnyRecorder<W> {
             start_hash: hash,
         };
         let mut writer = Writer::new(header, &origin.setup)?;
-        let (state, mut output) = (Kept::Packed(origin.state), Output::new(sink));
+        let (state, mut output) = (Kept::from(origin.state), Output::new(sink));
         writer.state(tick, &state)?;
         output.drain(&mut writer)?;
 
@@ -140,11 +140,23 @@ impl<W: Write> AnyRecorder<W> {
     }
 
     /// Starts a step. With a tick it is a prediction, which discards any others from there on.
+    #[inline]
     pub(crate) fn begin(
         &mut self,
         tick: Option<u32>,
         commands: Result<Option<Packed>>,
     ) -> Result<()> {
+        let is_simple = tick.is_none() && !self.has_predicted && self.output.journal.is_none();
+        match (commands, &mut self.stepping) {
+            (Ok(commands), stepping @ None) if is_simple && self.tick < u32::MAX => {
+                *stepping = Some(Stepping { commands, is_prediction: false });
+                Ok(())
+            }
+            (commands, _) => self.begin_any(tick, commands),
+        }
+    }
+
+    fn begin_any(&mut self, tick: Option<u32>, commands: Result<Option<Packed>>) -> Result<()> {
         let (confirmed, played) = (self.tick, self.played_tick());
         let commands = match tick {
             Some(tick) if tick <= confirmed || tick - 1 > played => {
@@ -188,14 +200,14 @@ impl<W: Write> AnyRecorder<W> {
         self.end_with(result, |recording, tick| {
             let (hash, state) =
                 look(recording.is_keyframe(tick) || recording.writer.has_digests(tick))?;
-            Ok((hash, state.map(Kept::Packed)))
+            Ok((hash, state.map(Kept::from)))
         })
     }
 
     /// Takes the last tick's state after all, for the end of the file.
     #[cfg(feature = "harness")]
     pub(crate) fn keep_last(&mut self, state: Packed) {
-        self.recent.push(self.tick, Kept::Packed(state));
+        self.recent.push(self.tick, state.into());
     }
 
     pub(super) fn end_with(
@@ -221,12 +233,17 @@ impl<W: Write> AnyRecorder<W> {
             }
         };
         let Stepping { commands, is_prediction } = self.stepping.take().unwrap_or_default();
+        if !self.has_predicted {
+            let recorded = self.record(&[], commands.as_ref(), result, state, hash);
+            return ended.and(recorded).map(|()| hash);
+        }
         let previous = self.predictions.last().map_or(self.hash, |last| last.hash);
         let detour = Some(self.predictions.take_detour())
             .filter(|_| self.keeps_rollbacks)
             .unwrap_or_default();
         let played = Try { tick, detour, previous, commands, result, state, hash };
-        let recorded = if is_prediction { self.predict(tick, played) } else { self.record(played) };
+        let recorded =
+            if is_prediction { self.predict(tick, played) } else { self.record_try(played) };
         ended.and(recorded).map(|()| hash)
     }
 
@@ -243,7 +260,7 @@ impl<W: Write> AnyRecorder<W> {
         while self.tick < tick
             && let Some(played) = self.predictions.confirm_next()
         {
-            recorded = recorded.and(self.record(played));
+            recorded = recorded.and(self.record_try(played));
         }
         recorded.and(self.save_reported(self.tick))
     }
@@ -293,9 +310,20 @@ impl<W: Write> AnyRecorder<W> {
         tick.checked_rem(self.keyframe_ticks) == Some(0)
     }
 
-    fn record(&mut self, played: Try) -> Result<()> {
+    fn record_try(&mut self, played: Try) -> Result<()> {
         debug_assert_eq!(played.previous, self.hash, "ticks are recorded in order");
         let Try { detour, commands, result, state, hash, .. } = played;
+        self.record(&detour, commands.as_ref(), result, state, hash)
+    }
+
+    fn record(
+        &mut self,
+        detour: &[Discarded],
+        commands: Option<&Packed>,
+        result: StepResult,
+        state: Option<Kept>,
+        hash: StateHash,
+    ) -> Result<()> {
         (self.tick, self.hash, self.is_over) = (self.tick + 1, hash, result.is_over);
         if let Some(state) = state {
             self.recent.push(self.tick, state);
@@ -303,12 +331,12 @@ impl<W: Write> AnyRecorder<W> {
         let mismatches = self.peers.advance(hash);
         let written = self.write(|recording| {
             if !detour.is_empty() {
-                recording.writer.detour(&detour)?;
+                recording.writer.detour(detour)?;
             }
-            recording.writer.tick(commands.as_ref(), result.refusals, hash)?;
+            recording.writer.tick(commands, result.refusals, hash)?;
             let Self { tick, writer, output, recent, .. } = recording;
             if let Some(journal) = &output.journal {
-                journal.with(|it| it.hashed(*tick, commands.as_ref(), hash, result.refusals))?;
+                journal.with(|it| it.hashed(*tick, commands, hash, result.refusals))?;
             }
             if let Some(state) = recent.last().filter(|_| writer.has_digests(*tick)) {
                 writer.digests(state)?;
@@ -381,11 +409,15 @@ impl<W: Write> AnyRecorder<W> {
     }
 
     /// Lets `add` give the writer more, and passes the whole blocks on to the sink.
+    #[inline]
     fn write(&mut self, add: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         if self.stopped.is_some() {
             return Ok(());
         }
         add(self).map_err(|error| self.stop(error))?;
+        if self.writer.out.is_empty() && self.output.journal.is_none() {
+            return Ok(());
+        }
         self.output
             .drain(&mut self.writer)
             .inspect_err(|error| self.stopped = Some(error.to_string()))

@@ -19,8 +19,15 @@ use super::value_error::ValueError;
 
 type Read<T> = Result<T, ValueError>;
 
+const IN_ORDER_SLOTS: usize = 61;
+
 pub(super) fn read<T: DeserializeOwned>(shape: &Shape, bytes: &[u8]) -> Read<T> {
-    let mut reader = Reader { shape, cursor: Cursor::new(bytes), fussy: Vec::new() };
+    let mut reader = Reader {
+        shape,
+        cursor: Cursor::new(bytes),
+        fussy: Vec::new(),
+        in_order: [(0, 0); IN_ORDER_SLOTS],
+    };
     loop {
         let known = reader.fussy.len();
         match reader.at(0).and_then(T::deserialize) {
@@ -36,6 +43,9 @@ struct Reader<'s, 'de> {
     /// A visitor may take a struct only as a sequence or only as a map, and a variant only by its
     /// index. It is used up by refusing, so the value is read again, with these offered the other.
     fussy: Vec<&'static str>,
+    /// The addresses of a struct's node and of a type's field names, where the two have been found
+    /// to match. That saves comparing the names again for each row.
+    in_order: [(usize, usize); IN_ORDER_SLOTS],
 }
 
 impl<'s, 'de> Reader<'s, 'de> {
@@ -119,6 +129,7 @@ impl<'a, 's, 'de> ByName<'a, 's, 'de> {
         self.reader.cursor.take::<bool>()?.then(|| self.reader.at(inner)).transpose()
     }
 
+    #[inline(always)]
     fn items(self, kinds: &[Kind], wanted: &str) -> Read<Items<'a, 's, 'de>> {
         if !kinds.iter().any(|&kind| self.node.is(kind)) {
             return Err(self.not(wanted));
@@ -128,10 +139,15 @@ impl<'a, 's, 'de> ByName<'a, 's, 'de> {
     }
 
     /// Whether a struct is offered as a sequence: the quicker way, if it has just these fields.
-    fn is_in_order(&self, fields: &[&str], visitor: &'static str) -> bool {
+    fn is_in_order(&mut self, fields: &'static [&'static str], visitor: &'static str) -> bool {
         let is_same = match self.node {
             Node::Struct(stored) => {
-                stored.len() == fields.len() && stored.iter().zip(fields).all(|(a, b)| *a.0 == **b)
+                let pair = (stored.as_ptr().addr(), fields.as_ptr().addr());
+                let known = &mut self.reader.in_order[pair.0 % IN_ORDER_SLOTS];
+                let is_same = stored.len() == fields.len()
+                    && (*known == pair || stored.iter().zip(fields).all(|(a, b)| *a.0 == **b));
+                *known = if is_same { pair } else { *known };
+                is_same
             }
             node => node.is(Kind::Tuple) || node.is(Kind::List),
         };
@@ -151,6 +167,7 @@ impl<'a, 's, 'de> ByName<'a, 's, 'de> {
         })
     }
 
+    #[inline]
     fn variant(self) -> Read<Chosen<'a, 's, 'de>> {
         let Node::Enum(variants) = self.node else { return Err(self.not("an enum")) };
         let variant = self.reader.cursor.variant(variants)?;
@@ -333,7 +350,7 @@ impl<'de> Deserializer<'de> for ByName<'_, '_, 'de> {
     }
 
     fn deserialize_struct<V: Visitor<'de>>(
-        self,
+        mut self,
         _: &'static str,
         fields: &'static [&'static str],
         visitor: V,

@@ -7,7 +7,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, Visitor};
 
 use super::{ByName, Read, Reader};
 use crate::encoding::cursor::{Part, Parts};
-use crate::encoding::shape::{NodeId, Variant};
+use crate::encoding::shape::{Node, NodeId, Variant};
 use crate::encoding::value_error::ValueError;
 
 /// A list, a tuple or a struct.
@@ -18,16 +18,26 @@ pub(super) struct Items<'a, 's, 'de> {
     pub(super) next: Option<Part<'s>>,
 }
 
-impl<'de> Items<'_, '_, 'de> {
-    #[inline]
-    fn read<S: DeserializeSeed<'de>>(&mut self, (name, id): Part<'_>, seed: S) -> Read<S::Value> {
-        let index = self.parts.index - 1;
-        let value = self.reader.at(id).and_then(|part| seed.deserialize(part));
-        value.map_err(|error| error.in_part(name.map_or("", |name| name), index, None))
+impl<'s> Items<'_, 's, '_> {
+    /// One call for each part, whose result fits in registers.
+    #[inline(never)]
+    fn next_node(&mut self) -> Read<Option<&'s Node>> {
+        let Reader { shape, cursor, .. } = &mut *self.reader;
+        let Some((_, id)) = self.parts.next(cursor)? else { return Ok(None) };
+        cursor.node(shape, id).map(Some).map_err(|error| self.locate(error))
     }
 
-    pub(super) fn finish(mut self) -> Read<()> {
-        match self.parts.next(&mut self.reader.cursor)? {
+    #[cold]
+    fn locate(&self, error: ValueError) -> ValueError {
+        error.in_part(self.parts.name(), self.parts.index - 1, None)
+    }
+
+    #[inline]
+    pub(super) fn finish(&mut self) -> Read<()> {
+        if self.parts.left() == Some(0) {
+            return Ok(());
+        }
+        match self.next_node()? {
             None => Ok(()),
             Some(_) => Err(ValueError::new("it has more items than its type takes")),
         }
@@ -39,12 +49,14 @@ impl<'de> de::SeqAccess<'de> for Items<'_, '_, 'de> {
 
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Read<Option<S::Value>> {
-        match self.parts.next(&mut self.reader.cursor)? {
-            Some(part) => self.read(part, seed).map(Some),
-            None => Ok(None),
+        let Some(node) = self.next_node()? else { return Ok(None) };
+        match seed.deserialize(ByName { reader: self.reader, node }) {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(self.locate(error)),
         }
     }
 
+    #[inline]
     fn size_hint(&self) -> Option<usize> {
         self.parts.left()
     }
@@ -150,7 +162,11 @@ impl<'de> de::EnumAccess<'de> for Chosen<'_, '_, 'de> {
 impl<'de> de::VariantAccess<'de> for Chosen<'_, '_, 'de> {
     type Error = ValueError;
 
+    #[inline]
     fn unit_variant(self) -> Read<()> {
+        if let Node::Unit = self.payload.node {
+            return Ok(());
+        }
         ValueError::under(&self.variant.name, de::Deserialize::deserialize(self.payload))
     }
 

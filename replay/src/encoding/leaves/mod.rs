@@ -95,6 +95,7 @@ impl Leaves {
     }
 
     /// Makes room for about this many bytes, which saves a pass to measure them.
+    #[inline]
     pub(crate) fn reserve(&mut self, bytes: usize) {
         if self.room.len() < bytes + SLACK_BYTES {
             self.room = vec![0; bytes + bytes / 8 + SLACK_BYTES];
@@ -102,15 +103,18 @@ impl Leaves {
     }
 
     /// The most that the last value took at any one time.
+    #[inline]
     pub(crate) fn size(&self) -> usize {
         self.end + self.unordered.len()
     }
 
     /// The memory that it holds.
+    #[inline]
     pub(crate) fn capacity(&self) -> usize {
         self.room.len() + self.unordered.capacity()
     }
 
+    #[inline]
     pub(super) fn bytes(&self) -> &[u8] {
         &self.room[..self.end]
     }
@@ -153,10 +157,13 @@ impl<W: Watcher> Writer<'_, W> {
 
     #[inline(always)]
     fn put_at<const N: usize>(&mut self, at: usize, bytes: [u8; N]) {
+        // Taken out and put back, so that the compiler need not read it again after each write.
+        let room = std::mem::take(&mut self.room);
         // What does not fit lands in the slack, which takes no branch.
-        if let Some(last) = self.room.len().checked_sub(SLACK_BYTES) {
-            self.room[at.min(last)..][..N].copy_from_slice(&bytes);
+        if let Some(last) = room.len().checked_sub(SLACK_BYTES) {
+            room[at.min(last)..][..N].copy_from_slice(&bytes);
         }
+        self.room = room;
     }
 
     #[inline]

@@ -70,6 +70,7 @@
 
 // From the lowest layer up. Each imports only from those before it.
 mod error;
+mod locks;
 #[cfg(feature = "harness")]
 mod panics;
 

@@ -10,3 +10,4 @@ mod main_job;
 #[cfg(unix)]
 mod outputs;
 mod terminal;
+mod watch;

@@ -1,4 +1,4 @@
-//! `bisect` and `audit`.
+//! `bisect`.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,14 +9,12 @@ use super::blame::{Runs, complete};
 use super::console::{Console, Exit};
 use super::files::{find_replays, open_replay};
 use super::problem::{About, CliResult, Problem};
-use super::supervised::verdict;
 use super::{Cli, args, investigation};
 use crate::diagnosis::report::Report;
 use crate::error::Error;
 use crate::simulation::Worker;
 use crate::tools::Investigation;
 use crate::tools::blame::Tool;
-use crate::tools::fuzz::supervision::Job;
 use crate::tools::triage::Camps;
 
 #[derive(Serialize)]
@@ -116,21 +114,7 @@ fn against(cli: &Cli, console: &mut Console, command: &str, args: &args::Bisect)
         .fold(Exit::Fine, Exit::max))
 }
 
-pub(super) fn audit(cli: &Cli, console: &mut Console, args: &args::Audit) -> CliResult {
-    let replay = open_replay(&args.file)?;
-    let game = cli.game_of(&replay, &args.file)?;
-    let audit = || investigation(&args.ignore).audit(game, &replay);
-    let report = verdict(cli.supervision(), Job::new(&["audit"], 0), audit);
-    print(
-        console,
-        report.about(&args.file),
-        (&args.show, &args.ignore),
-        &[&args.file],
-        Runs::Of(Tool::Audit),
-    )
-}
-
-fn print(
+pub(super) fn print(
     console: &mut Console,
     report: CliResult<Report>,
     (show, ignore): (&args::Show, &args::Ignore),

@@ -1,10 +1,12 @@
 //! Holds Ctrl-C back while a temporary file has a name, or while a search winds up.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
+
+use crate::locks::lock;
 
 #[derive(Default)]
 struct Gate {
@@ -56,7 +58,7 @@ pub(super) fn resume() {
 }
 
 fn gate() -> MutexGuard<'static, Gate> {
-    GATE.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&GATE)
 }
 
 impl Gate {

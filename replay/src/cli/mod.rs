@@ -1,6 +1,7 @@
 //! The whole command line, for any set of games.
 
 mod args;
+mod audit;
 mod balance;
 mod blame;
 mod compare;
@@ -77,7 +78,7 @@ impl Cli {
     pub fn game_in_globals(self, game: impl AnyGame + 'static) -> Self {
         // The command's own watchdog notices a hang.
         self.game(OneMatchAProcess::new(game, || {
-            this_program(Duration::from_secs(u32::MAX.into()))
+            Worker::start(&mut as_worker()?, Duration::from_secs(u32::MAX.into()))
         }))
     }
 
@@ -121,7 +122,8 @@ impl Cli {
             Err(error) if error.print().is_ok() && !error.use_stderr() => return 0,
             Err(_) => return could_not_run,
         };
-        if let Some(timeout) = args.command.step_timeout() {
+        if let Some(timeout) = args.command.step_timeout().filter(|_| audit::assistant().is_none())
+        {
             let supervised = match Supervised::new(timeout) {
                 Some(supervised) => supervised,
                 None => match supervisor::supervise(could_not_run) {
@@ -166,7 +168,7 @@ impl Cli {
             Command::Watch(args) => watch::run(&self, &mut console, &args),
             Command::Blame(args) => blame::run(&self, &mut console, &args),
             Command::Triage(args) => triage::run(&self, &mut console, &args),
-            Command::Audit(args) => compare::audit(&self, &mut console, &args),
+            Command::Audit(args) => audit::run(&self, &mut console, &args),
             Command::Fuzz(args) => fuzz::run(&self, &mut console, &args),
             Command::Shrink(args) => shrink::run(&self, &mut console, &args),
             Command::Update(args) => update::run(&self, &mut console, &args),
@@ -219,12 +221,13 @@ fn jobs() -> NonZeroUsize {
 
 /// The experiments may start this program again.
 fn investigation(ignore: &args::Ignore) -> Investigation {
-    Investigation::new()
-        .ignoring(ignore.paths.clone())
-        .with_fresh_processes(|| this_program(10 * Worker::DEFAULT_TIMEOUT))
+    let mut investigation = Investigation::new().ignoring(ignore.paths.clone());
+    investigation.lab.use_program(as_worker);
+    investigation
 }
 
-fn this_program(timeout: Duration) -> crate::error::Result<Worker> {
+fn as_worker() -> std::io::Result<std::process::Command> {
     let mut command = std::process::Command::new(std::env::current_exe()?);
-    Worker::start(command.arg("worker").env_remove(BLAME_VARIABLE), timeout)
+    command.arg("worker").env_remove(BLAME_VARIABLE);
+    Ok(command)
 }

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, RwLock};
 use std::time::Duration;
 
 use super::supervisor::{FOLDER_VARIABLE, LEDGER_FILE, Ledger, SLOT_BYTES, SLOTS_FILE, Slot};
 use crate::diagnosis::report::{Report, Verdict};
 use crate::error::Result;
+use crate::locks::lock;
 use crate::simulation::Worker;
 use crate::simulation::pulse::{Call, Pulse, with_pulse};
 use crate::tools::fuzz::supervision::{Fatality, Isolated, Job, Supervision};
@@ -52,10 +53,6 @@ impl Slots {
         let at = SeekFrom::Start((index * SLOT_BYTES) as u64);
         let _ = self.file.seek(at).and_then(|_| self.file.write_all(&bytes));
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Supervised {

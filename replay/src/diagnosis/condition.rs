@@ -17,6 +17,8 @@ pub(crate) enum Condition {
     /// Once a scrambled and a generated match have been played.
     AfterAnotherMatch,
     InFreshProcess,
+    /// In a new process whose calendar gives a later date each time that it is read.
+    OnOtherDates,
     /// With a pause before each of these ticks.
     Stalled(Vec<(u32, Duration)>),
     /// With the invariants checking every tick.
@@ -91,6 +93,7 @@ impl Condition {
             Self::AfterWholeMatch => "after a whole match",
             Self::AfterAnotherMatch => "after another match",
             Self::InFreshProcess => "in a new process",
+            Self::OnOtherDates => "in a new process, on other dates",
             Self::Stalled(_) => "with a pause between two ticks",
             Self::Checked => "with the invariants checking it",
             Self::Observed(_) => "with the game's observers running",
@@ -108,6 +111,7 @@ impl Condition {
             Self::Plain => return ["one run", "another run"],
             Self::AfterWholeMatch | Self::AfterAnotherMatch => "played later",
             Self::InFreshProcess => "a new process",
+            Self::OnOtherDates => "on other dates",
             Self::Stalled(_) => "paused",
             Self::Checked => "checked",
             Self::Observed(_) => "observed",
@@ -127,6 +131,10 @@ impl Condition {
             Self::InFreshProcess => {
                 "Look for a static that outlives a match, an address, or a seed that is chosen once in \
                  each process."
+            }
+            Self::OnOtherDates => {
+                "Look for code that reads the date or the time of day, or for a seed that is chosen \
+                 once in each process."
             }
             Self::Stalled(_) => "Look for a clock that the step reads.",
             Self::Checked => {

@@ -12,7 +12,7 @@ use crate::panics::Panic;
 use crate::simulation::{AnyGame, LastChange};
 
 /// What a run made of a tick.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Seen {
     /// The hash that runs are compared by: masked, if there is a mask.
     State(StateHash),

@@ -118,7 +118,11 @@ impl Bench<'_> {
                 Condition::Rewound(When::At(tick), Guess::Right(1)),
             ]);
         }
-        Ok(conditions.into_iter().chain(stalled).collect())
+        Ok(conditions
+            .into_iter()
+            .chain(stalled)
+            .chain(is_mystery.then_some(Condition::OnOtherDates))
+            .collect())
     }
 
     /// `None` if this build cannot be played so.
@@ -126,7 +130,7 @@ impl Bench<'_> {
         match self.lab.play(self.game, self.script, condition, |play| play.probe(tick)) {
             Err(Error::Unsupported { .. }) => Ok(None),
             Err(Error::Worker(_) | Error::Io(_))
-                if matches!(condition, Condition::InFreshProcess) =>
+                if matches!(condition, Condition::InFreshProcess | Condition::OnOtherDates) =>
             {
                 Ok(None)
             }

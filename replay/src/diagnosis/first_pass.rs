@@ -3,9 +3,11 @@
 use std::mem::take;
 use std::sync::mpsc::{Receiver, Sender, channel, sync_channel};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use super::condition::Condition;
 use super::evidence::{Probe, Seen};
+use super::hash_seeds::HashSeeds;
 use super::playthrough::Playthrough;
 use super::results::Ended;
 use super::script::Script;
@@ -33,6 +35,9 @@ pub(crate) struct FirstPass {
     pub(crate) last: Option<Probe>,
     pub(crate) ended: Option<Ended>,
     pub(crate) unchecked: Unchecked,
+    pub(crate) time: Duration,
+    /// Whether the game was seen to use hash containers, so that another play may differ by chance.
+    pub(crate) may_be_lucky: bool,
 }
 
 /// The ticks that a mask leaves undecided: their whole states differ, and one is not stored.
@@ -60,6 +65,7 @@ pub(crate) fn first_pass(
     until: u32,
     two_cores: bool,
 ) -> Result<FirstPass> {
+    let (began, seeds) = (Instant::now(), HashSeeds::count());
     let mut play = Playthrough::start(game, script, condition)?;
     let mut pass = FirstPass {
         script: script.clone(),
@@ -69,6 +75,8 @@ pub(crate) fn first_pass(
         last: None,
         ended: None,
         unchecked: Unchecked::default(),
+        time: Duration::ZERO,
+        may_be_lucky: false,
     };
     let mut is_followed = pass.judge(&play)?;
     if is_followed && two_cores && script.mask.is_none() {
@@ -89,6 +97,8 @@ pub(crate) fn first_pass(
     }
     let broken = play.findings.violation().filter(|_| pass.stray.is_none());
     pass.broken = broken.map(|violation| (play.tick, violation.clone()));
+    pass.time = began.elapsed();
+    pass.may_be_lucky = seeds.has_risen() || script.replay.has_hash_containers();
     Ok(pass)
 }
 

@@ -1,5 +1,7 @@
 //! Sets up the conditions that need more than one match: other matches, and other processes.
 
+use std::io;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,6 +20,8 @@ type StartWorker = Box<dyn Fn() -> Result<Arc<Worker>> + Send + Sync>;
 pub(crate) struct Lab {
     /// Gives a new process of this build.
     pub(crate) fresh: Option<StartWorker>,
+    /// The same, with a calendar that jumps.
+    on_other_dates: Option<StartWorker>,
     /// The pause that shows whether the step reads a clock.
     pub(crate) stall: Duration,
 }
@@ -25,11 +29,29 @@ pub(crate) struct Lab {
 impl Default for Lab {
     fn default() -> Self {
         // A clock of whole seconds is sure to move.
-        Self { fresh: None, stall: Duration::from_millis(1010) }
+        Self { fresh: None, on_other_dates: None, stall: Duration::from_millis(1010) }
     }
 }
 
 impl Lab {
+    /// Lets the experiments start this build as a worker, with the command that `program` gives.
+    pub(crate) fn use_program(
+        &mut self,
+        program: impl Fn() -> io::Result<Command> + Clone + Send + Sync + 'static,
+    ) {
+        let starter = |start: fn(&mut Command, Duration) -> Result<Worker>| -> StartWorker {
+            let program = program.clone();
+            Box::new(move || start(&mut program()?, 10 * Worker::DEFAULT_TIMEOUT).map(Arc::new))
+        };
+        self.fresh = Some(starter(Worker::start));
+        self.on_other_dates = Some(starter(Worker::start_on_other_dates));
+    }
+
+    /// Makes one running worker the only new process.
+    pub(crate) fn use_worker(&mut self, worker: Option<Arc<Worker>>) {
+        self.fresh = worker.map(|worker| Box::new(move || Ok(worker.clone())) as _);
+    }
+
     /// Starts a match under `condition`, and hands it to `play`.
     ///
     /// The error is [`Error::Unsupported`] if the game or the lab does not allow the condition.
@@ -43,9 +65,15 @@ impl Lab {
         let lacks =
             |lack: &str| Error::Unsupported { game: game.name().to_owned(), lack: lack.to_owned() };
         match condition {
-            Condition::InFreshProcess => {
+            Condition::InFreshProcess | Condition::OnOtherDates => {
+                let no_program = || lacks("has no program to start");
                 let worker =
-                    self.fresh.as_ref().ok_or_else(|| lacks("has no program to start"))?()?;
+                    match condition {
+                        Condition::InFreshProcess => self.fresh.as_ref().ok_or_else(no_program)?()?,
+                        _ => self.on_other_dates.as_ref().ok_or_else(no_program)?().map_err(
+                            |error| lacks(&format!("could not be given other dates: {error}")),
+                        )?,
+                    };
                 return play(&mut Playthrough::start(
                     &worker.game(game.name())?,
                     script,

@@ -9,6 +9,7 @@ mod digests;
 mod evidence;
 mod experiments;
 mod first_pass;
+mod hash_seeds;
 mod known;
 mod lab;
 mod open_causes;

@@ -72,12 +72,13 @@ impl FieldPath {
         Self(self.0.iter().take(1).cloned().collect()).folded()
     }
 
-    /// The label of the outermost row that it is in.
+    /// The way to the outermost row that it is in, and that row's label.
     #[cfg(feature = "cli")]
-    pub(crate) fn first_row(&self) -> Option<&str> {
-        self.0
-            .iter()
-            .find_map(|it| if let Segment::Row(label) = it { Some(&**label) } else { None })
+    pub(crate) fn first_row(&self) -> Option<(&[Segment], &str)> {
+        self.0.iter().enumerate().find_map(|(index, it)| match it {
+            Segment::Row(label) => Some((&self.0[..index], &**label)),
+            _ => None,
+        })
     }
 
     fn with(&self, segment: Segment) -> Self {

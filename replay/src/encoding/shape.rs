@@ -104,6 +104,11 @@ impl Shape {
         self.loose_places() == 0 && !self.nodes.iter().any(is_unordered)
     }
 
+    #[cfg(feature = "harness")]
+    pub(crate) fn has_hash_containers(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::HashSet(_) | Node::HashMap(..)))
+    }
+
     /// The same bytes' shape as format 1 has it, where hash containers are plain lists and maps.
     #[cfg(feature = "harness")]
     pub(crate) fn with_plain_containers(&self) -> Self {

@@ -165,7 +165,7 @@ pub(super) fn zeros_from(source: &mut (impl Read + Seek), size: u64) -> io::Resu
     Ok(0)
 }
 
-fn check(bytes: &[u8]) -> [u8; CHECK_BYTES] {
+pub(super) fn check(bytes: &[u8]) -> [u8; CHECK_BYTES] {
     *blake3::hash(bytes).as_bytes().first_chunk().expect("BLAKE3 gives 32 bytes")
 }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Tick;
 use super::block::{self, Block, Kind};
 use super::compressed::Compressed;
+use super::overwrite::overwrite;
 use super::shapes::{read_shape, shape_bytes};
 use crate::encoding::{Packed, Shape, StateHash};
 use crate::error::Result;
@@ -149,7 +150,9 @@ pub(crate) struct Journal {
 impl Journal {
     /// `file` stands at the end of its blocks, which go up to `tick`.
     pub(crate) fn new(mut file: File, tick: u32) -> Result<Self> {
-        Ok(Self { tail: Tail::new(file.stream_position()?, tick), file, out: Vec::new() })
+        let mut journal =
+            Self { tail: Tail::new(file.stream_position()?, tick), file, out: Vec::new() };
+        journal.add(Entry::Returned).and_then(|()| journal.flush()).map(|()| journal)
     }
 
     /// The tick after the last that was begun.
@@ -204,9 +207,9 @@ impl Journal {
     }
 
     /// Puts whole blocks, which go up to `tick`, in the journal's place, and after them a journal
-    /// of the later steps. It is one write, so that the file has every step before it and after.
+    /// of the later steps.
     pub(crate) fn add_blocks(&mut self, blocks: Vec<u8>, tick: u32) -> Result<()> {
-        let start = self.file.seek(SeekFrom::Start(self.tail.start))? + blocks.len() as u64;
+        let start = self.tail.start + blocks.len() as u64;
         let old = std::mem::replace(&mut self.tail, Tail::new(start, tick));
         self.out = blocks;
         // With no entry here, what is left of the old journal would look like damage.
@@ -221,7 +224,7 @@ impl Journal {
         if !old.is_running {
             self.returned()?;
         }
-        self.flush()
+        Ok(overwrite(&mut self.file, old.start, &std::mem::take(&mut self.out))?)
     }
 
     /// Cuts the journal off, and leaves the file at the end of its blocks.

@@ -8,6 +8,7 @@ mod detours;
 mod digests;
 mod journal;
 mod layout;
+mod overwrite;
 mod replay;
 mod scan;
 mod shapes;

@@ -4,18 +4,20 @@ use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
 use std::ops::RangeBounds;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "harness")]
 use super::RecordedStep;
 use super::block::{self, Block, MAX_BLOCK_BYTES};
 use super::compressed::Compressed;
 use super::layout::{StateBlock, UnrepeatableBlock};
+use super::overwrite;
 use super::scan::Contents;
 use super::{Desync, Ending, Header, MatchHash, Rollbacks, Sizes, Tick, Ticks};
 use crate::encoding::{HashScheme, Packed, Shape, StateHash};
 use crate::error::{Error, Result};
 use crate::game::Outcome;
+use crate::locks::lock;
 
 trait Source: Read + Seek + Send {}
 
@@ -51,6 +53,13 @@ impl Replay {
     pub fn salvage(mut source: impl Read + Seek + Send + 'static) -> Result<Self> {
         // A match may still be writing to the file, so its size is fixed here.
         let size = source.seek(SeekFrom::End(0))?;
+        match overwrite::completed(&mut source, size)? {
+            Some(whole) => Self::scan(whole.len() as u64, Cursor::new(whole)),
+            None => Self::scan(size, source),
+        }
+    }
+
+    fn scan(size: u64, mut source: impl Read + Seek + Send + 'static) -> Result<Self> {
         let zeros_from = block::zeros_from(&mut source, size)?;
         source.rewind()?;
         let mut reader = BufReader::new((&mut source).take(size));
@@ -226,6 +235,24 @@ impl Replay {
         Ok(Some(state))
     }
 
+    /// Makes sure that the state stored for a tick has that tick's hash, and fits its shape.
+    #[cfg(feature = "harness")]
+    pub(crate) fn check_stored_state(&self, tick: u32) -> Result<()> {
+        let Some(state) = self.stored_state(tick)? else { return Ok(()) };
+        // Only a state that fits has any other hash than that of its bytes.
+        let is_read = self.hash_scheme() == HashScheme::Leaves
+            && StateHash::of(state.bytes()) != self.hash_at(tick)?;
+        if is_read { Ok(()) } else { state.value().map(drop) }
+    }
+
+    /// Whether the setup or a stored state has a container whose order is left to chance.
+    #[cfg(feature = "harness")]
+    pub(crate) fn has_hash_containers(&self) -> bool {
+        [&self.setup().shape, self.contents.state_shapes.last()]
+            .iter()
+            .any(|it| it.has_hash_containers())
+    }
+
     /// The same commands and hashes, played from another setup.
     #[cfg(feature = "harness")]
     pub(crate) fn with_setup(&self, setup: Packed) -> Self {
@@ -322,7 +349,7 @@ impl Replay {
     }
 
     pub(super) fn block_at(&self, offset: u64) -> Result<Block> {
-        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut source = lock(&self.source);
         source.seek(SeekFrom::Start(offset))?;
         let block = Block::read(&mut *source, offset, u64::MAX)?;
         block.ok_or_else(|| block::damaged(offset, "the file has shrunk since it was opened"))

@@ -102,7 +102,7 @@ impl Contents {
         let mut contents = Self::read_header(source, zeros_from)?;
         let mut offset = contents.sizes.header;
         match contents.read_blocks(source, &mut offset, file_size, zeros_from) {
-            // What follows a journal is what is left of the one before it.
+            // What follows a journal is left of the one before it, or half a copy of the next.
             Err(Error::Damaged { .. } | Error::NotAReplay(_)) if contents.journal.is_some() => {}
             Err(Error::Damaged { offset, cause }) => {
                 contents.ending = Ending::Damaged { offset, cause }
@@ -285,7 +285,7 @@ impl Contents {
         for tick in &ticks {
             chain.add(tick.hash, tick.commands.as_ref().map_or(&[], Packed::bytes));
         }
-        if self.last_tick.checked_add(1) != Some(first) || chain.hash() != claimed {
+        if self.last_tick.checked_add(1) != Some(first) || chain.settle() != claimed {
             return Err(block.damaged("its ticks do not continue the ones before it"));
         }
         (self.chain, self.last_tick) = (chain, ticks[ticks.len() - 1].number);

@@ -7,13 +7,14 @@ use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 
-use super::output::{SharedJournal, lock};
+use super::output::SharedJournal;
 use super::recorder::{pack_commands, run_step};
 use super::recording::StepResult;
 use super::{Recorded, Recorder, RollbackRecorder};
 use crate::encoding::{Packed, Packer};
 use crate::error::{Error, Result};
 use crate::game::{Game, Outcome, Pace};
+use crate::locks::lock;
 
 /// Waking the thread costs as much as cloning a large state, so it is handed several ticks at once.
 const BATCH_TICKS: u32 = 4;

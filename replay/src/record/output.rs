@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use crate::encoding::Packed;
 use crate::error::Result;
 use crate::file::{Journal, Writer};
+use crate::locks::lock;
 
 pub(super) struct Output<W> {
     /// Taken when the recording is finished.
@@ -88,8 +89,4 @@ impl SharedJournal {
     pub(super) fn with(&self, write: impl FnOnce(&mut Journal) -> Result<()>) -> Result<()> {
         lock(&self.0).as_mut().map_or(Ok(()), write)
     }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -24,7 +24,7 @@ pub(crate) use self::run::{Run, guard};
 #[cfg(feature = "cli")]
 pub(crate) use self::stdout::take_stdout;
 #[cfg(feature = "cli")]
-pub(crate) use self::worker::{OneMatchAProcess, shell};
+pub(crate) use self::worker::{OneMatchAProcess, Process, shell};
 pub use self::worker::{Worker, WorkerGame, serve};
 use crate::diff::Mask;
 use crate::encoding::{FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher};

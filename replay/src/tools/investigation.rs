@@ -19,7 +19,7 @@ use crate::simulation::{AnyGame, Worker};
 #[must_use]
 pub struct Investigation {
     pub(super) ignore: Vec<FieldPath>,
-    pub(super) lab: Lab,
+    pub(crate) lab: Lab,
     pub(super) tracer: Option<Arc<dyn Tracer>>,
 }
 

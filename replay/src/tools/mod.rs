@@ -1,7 +1,7 @@
 //! The tools. Each is written once, against [`AnyGame`](crate::AnyGame).
 
 mod against;
-mod audit;
+pub(crate) mod audit;
 #[cfg(feature = "cli")]
 pub(crate) mod balance;
 mod bisect;
@@ -18,6 +18,7 @@ mod rate;
 pub(crate) mod record;
 mod recorded_run;
 mod recorded_ticks;
+mod repeat;
 #[cfg(feature = "cli")]
 mod shared_fields;
 #[cfg(feature = "cli")]

@@ -1,6 +1,7 @@
 //! Plays a replay with one build, and compares every tick with the file.
 
 use super::investigation::{Investigation, account_for_mask, reporting_panics};
+use super::repeat::Repeater;
 use crate::diagnosis::report::{Report, Verdict};
 use crate::diagnosis::{
     Cause, Condition, Divergence, Ended, FirstPass, KnownDifference, Probe, Script, Seen, Side,
@@ -75,7 +76,7 @@ impl Investigation {
     ) -> Result<(Report, Option<FirstPass>)> {
         replay.require_game(game.name())?;
         for tick in replay.stored_ticks(..) {
-            replay.stored_state(tick)?.map(|state| state.value()).transpose()?;
+            replay.check_stored_state(tick)?;
         }
         if replay.header().restored && replay.stored_ticks(..).next().is_none() {
             return Ok((ending_report(replay, 0, "nothing could be played")?, None));
@@ -194,6 +195,12 @@ impl Investigation {
         } else if let Some(report) = outcomes {
             return Ok(report);
         } else if let Some(report) = self.explain_two_tries(Some(game), &pass.script)? {
+            return Ok(report);
+        }
+        let repeater = Repeater { investigation: self, game, first: pass };
+        if pass.may_be_lucky
+            && let Some(report) = repeater.rule_out_luck(pass.time)?
+        {
             return Ok(report);
         }
         let checked = match (ticks, options.invariants) {

@@ -88,6 +88,29 @@ fn a_journal_that_is_cut_anywhere_keeps_the_entries_before() {
 }
 
 #[test]
+fn a_kill_while_blocks_replace_the_journal_loses_no_tick() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("match.replay");
+    let mut game = <Tally>::new(&setup()).unwrap();
+    let mut recorder =
+        RecordOptions::new().keyframe_every(9).create(&path, &setup(), &game).unwrap();
+    let mut files = (1..=9).map(|tick| {
+        recorder.step(&mut game, &commands(tick), &mut Vec::new()).unwrap();
+        std::fs::read(&path).unwrap()
+    });
+    let (old, new) = (files.nth(7).unwrap(), files.next().unwrap());
+    let start = old.iter().zip(&new).position(|(old, new)| old != new).unwrap();
+    let place = [start, new.len() - start].map(|it| (it as u64).to_le_bytes()).concat();
+    let mut file = old;
+    file.resize(file.len().max(new.len()), 0);
+    file.extend([&new[start..], &place, &blake3::hash(&place).as_bytes()[..8]].concat());
+    for written in start..new.len() {
+        file[written] = new[written];
+        assert_eq!(Replay::from_bytes(file.clone()).unwrap().last_tick(), 9);
+    }
+}
+
+#[test]
 fn the_background_recorder_has_the_fatal_commands_before_its_thread_has_caught_up() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("match.replay");

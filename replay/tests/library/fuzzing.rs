@@ -97,12 +97,14 @@ fn an_audit_is_one_call_and_lists_what_it_could_not_run() {
     };
     // A runner that keeps tests on the main thread does not say which one this is.
     let unnamed = std::thread::current().name() == Some("main");
+    let has_dates = cfg!(all(target_os = "linux", target_env = "gnu", target_pointer_width = "64"));
+    let skipped = if unnamed { 0 } else { 1 + usize::from(has_dates) };
     assert_eq!(
         not_run(kit().assert_audit(&replay)),
-        ["fresh-process", "rollback"][usize::from(!unnamed)..]
+        ["fresh-process", "other-dates", "rollback"][skipped..]
     );
     let bare = reenact::audit(&Kit::<Tally<false>>::new(), &replay, None).unwrap();
-    assert_eq!(not_run(bare), ["fresh-process", "observers", "restore", "rollback"]);
+    assert_eq!(not_run(bare), ["fresh-process", "other-dates", "observers", "restore", "rollback"]);
 }
 
 /// As the test runner does, from another thread, once a test has run for a minute.

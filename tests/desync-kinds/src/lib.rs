@@ -162,6 +162,10 @@ impl<E: Edition> Game for Raid<E> {
     }
 
     fn rewind(&mut self, _: &Setup, state: Self) -> Result<(), GameError> {
+        // Keeps the audit from ending before its assistant has begun.
+        while has_fault("only-in-an-assistant") && !std::path::Path::new("assisted").exists() {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
         let cached_route = self.cached_route.filter(|_| has_fault("cache-outlives-rewind"));
         *self = Self { cached_route, ..state };
         Ok(())

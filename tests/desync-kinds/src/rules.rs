@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use reenact::Step;
 
@@ -156,6 +156,16 @@ impl<E: Edition> Raid<E> {
             // Seconds since the first thought, so that every process starts alike.
             static FIRST: LazyLock<Instant> = LazyLock::new(Instant::now);
             plans += FIRST.elapsed().as_secs();
+        }
+        if has_fault("date") {
+            // A year, so that no test runs across a change of it.
+            let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            plans += since_1970.as_secs() / (365 * 24 * 60 * 60);
+        }
+        if has_fault("only-in-an-assistant")
+            && std::env::var_os("REENACT_AUDIT_ASSISTANT").is_some()
+        {
+            plans += u64::from(std::fs::write("assisted", "").is_ok());
         }
         self.gold = self.gold.wrapping_add(plans);
     }

@@ -14,7 +14,7 @@ fn it_gets_verify_both_bisects_and_audit() {
     assert!(folder.run("hunt verify a.replay b.replay --invariants").contains("2 of 2 in sync"));
     assert_eq!(folder.json("hunt bisect a.replay b.replay")["verdict"], "commands-differ");
     assert_eq!(folder.json("hunt bisect a.replay --against hunt")["verdict"], "in-sync");
-    assert!(folder.run("hunt audit a.replay").contains("9 of 9 checks ran"));
+    assert!(folder.run("hunt audit a.replay").contains("10 of 10 checks ran"));
 
     let report = folder.json("HUNT_BUG=cache hunt audit a.replay");
     assert_eq!((failed_check(&report), &report["stage"]), ("restore", &"commands".into()));

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "cli")]
 mod one_match;
+mod other_dates;
 mod process;
 mod protocol;
 mod serve;
@@ -13,7 +14,7 @@ pub use self::process::Worker;
 use self::protocol::{Batch, Offered, Reply, Request};
 pub use self::serve::serve;
 #[cfg(feature = "cli")]
-pub(crate) use self::{one_match::OneMatchAProcess, process::shell};
+pub(crate) use self::{one_match::OneMatchAProcess, process::Process, process::shell};
 use super::{AnyGame, Match, StageWatcher, Start};
 use crate::diff::Mask;
 use crate::encoding::{HashScheme, Packed, StateHash};

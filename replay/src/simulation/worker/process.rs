@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::protocol::{Hello, Offered, PROTOCOL_VERSION, Reply, Request};
 use crate::error::{Error, Result};
+use crate::locks::lock;
 
 /// A program may print this much before it greets, so one that is no worker is soon found out.
 const MAX_HELLO_BYTES: usize = 64 << 10;
@@ -21,6 +22,9 @@ const HELLO_START: &[u8] = br#"{"reenact_worker""#;
 pub struct Worker {
     connection: Mutex<Connection>,
     pub(super) games: Vec<Offered>,
+    /// A library that stays open for the processes which the worker may start.
+    #[cfg(target_os = "linux")]
+    pub(super) preloaded: Option<std::fs::File>,
 }
 
 struct Connection {
@@ -63,7 +67,12 @@ impl Worker {
             )));
         }
         let Hello { games, .. } = parse(&greeting)?;
-        Ok(Self { connection: Mutex::new(connection), games })
+        Ok(Self {
+            connection: Mutex::new(connection),
+            games,
+            #[cfg(target_os = "linux")]
+            preloaded: None,
+        })
     }
 
     pub(super) fn ask(&self, request: Request) -> Result<Reply> {
@@ -84,8 +93,13 @@ impl Worker {
         self.connection().process.child.try_wait().ok().flatten()
     }
 
+    #[cfg(target_os = "linux")]
+    pub(super) fn process_id(&self) -> u32 {
+        self.connection().process.child.id()
+    }
+
     fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.connection)
     }
 }
 
@@ -204,14 +218,14 @@ fn not_protocol(printed: &[u8]) -> Error {
 
 /// A child, and on Unix a guard in its process group that kills the group once our end of a pipe
 /// closes. That also happens when we are killed, which no handler of ours would see.
-struct Process {
-    child: Child,
+pub(crate) struct Process {
+    pub(crate) child: Child,
     guard: Option<Child>,
 }
 
 impl Process {
     #[cfg(unix)]
-    fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         use std::os::unix::process::CommandExt;
 
         let mut guard = Command::new("/bin/sh");
@@ -224,7 +238,7 @@ impl Process {
     }
 
     #[cfg(not(unix))]
-    fn spawn(command: &mut Command) -> io::Result<Self> {
+    pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
         Ok(Self { child: command.spawn()?, guard: None })
     }
 

@@ -1,6 +1,6 @@
 //! Watches a field through each run of a tick, in the process that is under gdb.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use serde_json::Value as Json;
 
@@ -11,6 +11,7 @@ use crate::diagnosis::report::Write;
 use crate::diff::every_difference;
 use crate::encoding::{FieldPath, Located, Number, Value};
 use crate::error::{Error, Result};
+use crate::locks::lock;
 use crate::simulation::Run;
 
 /// A processor watches four words, and a field may need to be watched in two places.
@@ -64,7 +65,7 @@ impl Watchman {
     }
 
     fn progress(&self) -> MutexGuard<'_, Progress> {
-        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.progress)
     }
 
     fn begin(&self, run: &mut Run<'_>) -> Result<()> {

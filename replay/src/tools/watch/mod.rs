@@ -1,12 +1,15 @@
 //! Follows some fields through a match, stage by stage.
 
+mod mentions;
+
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::{ControlFlow, Range, RangeInclusive};
+use std::ops::{ControlFlow, RangeInclusive};
 
 use serde::Serialize;
 use serde_json::value::RawValue;
 
+use self::mentions::{IdTypes, Mentions};
 use super::inspect::ticks_from;
 use crate::diff::every_difference;
 use crate::encoding::{FieldPath, Packed, Value};
@@ -23,7 +26,7 @@ pub(crate) struct Change {
     /// `None` while the row or the field is absent.
     pub(crate) old: Option<Value>,
     pub(crate) new: Option<Value>,
-    /// Those of the tick that hold the row's id or key.
+    /// Those of the tick that name the row.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) commands: Vec<Box<RawValue>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -52,6 +55,7 @@ pub(crate) fn watch(
     let mut watched =
         Watched { paths, unmatched: paths.iter().collect(), value: state.value()?, state };
     watched.note_matches();
+    let mut id_types = IdTypes::default();
     while playback.run.tick() < *ticks.end() {
         let mut states = Vec::new();
         let mut watcher = |stage: &str, state: Packed| {
@@ -68,10 +72,16 @@ pub(crate) fn watch(
         if changes.is_empty() {
             continue;
         }
-        let commands = Mentions::new(tick.command_values()?.iter().map(Value::to_string).collect());
-        let events = Mentions::new(playback.run.with(|live| live.events())?);
+        let commands = Mentions::in_commands(game, tick.commands.as_ref())?;
+        let events = Mentions::in_events(&mut playback.run)?;
         for (stage, (path, old, new)) in changes {
-            let (commands, events) = (commands.of(&path), events.of(&path));
+            let (commands, events) = match path.first_row() {
+                Some((list, label)) => {
+                    let id_type = id_types.of(list, &mut playback.run)?;
+                    (commands.of(label, id_type), events.of(label, id_type))
+                }
+                None => Default::default(),
+            };
             if each(Change {
                 tick: tick.number,
                 stage,
@@ -165,55 +175,4 @@ fn without_equal_rows(old: &Value, new: &Value) -> [Value; 2] {
         }
         _ => [old.clone(), new.clone()],
     }
-}
-
-/// A tick's commands or events as JSON, and where each number or text is among them.
-struct Mentions {
-    items: Vec<String>,
-    /// An item's index and a range of it, in the order of the values there.
-    values: Vec<(usize, Range<usize>)>,
-}
-
-impl Mentions {
-    fn new(items: Vec<String>) -> Self {
-        let ranges = items.iter().enumerate();
-        let mut values =
-            Vec::from_iter(ranges.flat_map(|(index, it)| leaves(it).map(move |it| (index, it))));
-        values.sort_by_key(|(index, range)| &items[*index][range.clone()]);
-        Self { items, values }
-    }
-
-    fn of(&self, path: &FieldPath) -> Vec<Box<RawValue>> {
-        let Some(label) = path.first_row() else { return Vec::new() };
-        let text = |(index, range): &(usize, Range<usize>)| &self.items[*index][range.clone()];
-        let from = self.values.partition_point(|value| text(value) < label);
-        let holders = self.values[from..].iter().take_while(|value| text(value) == label);
-        let holders = BTreeSet::from_iter(holders.map(|value| value.0));
-        holders
-            .into_iter()
-            .filter_map(|it| RawValue::from_string(self.items[it].clone()).ok())
-            .collect()
-    }
-}
-
-/// Where the numbers, texts and constants of compact JSON are. Keys are passed over.
-fn leaves(json: &str) -> impl Iterator<Item = Range<usize>> {
-    let (bytes, mut at) = (json.as_bytes(), 0);
-    let is_mark = |byte: &u8| b"{}[],:".contains(byte);
-    std::iter::from_fn(move || {
-        loop {
-            let start = at + bytes.get(at..)?.iter().position(|byte| !is_mark(byte))?;
-            at = start + 1;
-            let is_text = bytes[start] == b'"';
-            while let Some(byte) =
-                bytes.get(at).filter(|it| if is_text { **it != b'"' } else { !is_mark(it) })
-            {
-                at += 1 + usize::from(*byte == b'\\');
-            }
-            at = (at + usize::from(is_text)).min(bytes.len());
-            if bytes.get(at) != Some(&b':') {
-                return Some(start..at);
-            }
-        }
-    })
 }

@@ -3,6 +3,7 @@
 mod blame;
 mod builds;
 mod compound;
+mod elusive;
 mod files;
 mod fuzzing;
 mod golden;

@@ -1,6 +1,7 @@
 //! Measures reenact against its performance targets. `benches/run` builds and starts it.
 
 mod battles;
+mod commands;
 mod field;
 mod instructions;
 mod long_match;
@@ -20,12 +21,13 @@ type Result<T = ()> = std::result::Result<T, reenact::GameError>;
 
 type Group = (&'static str, fn(&mut Bench) -> Result);
 
-const GROUPS: [Group; 11] = [
+const GROUPS: [Group; 12] = [
     ("step", instructions::step),
     ("scaling", instructions::scaling),
     ("paths", ticks::slowest),
     ("games", other_games::growth),
     ("recorder", recording::beside_tickwise),
+    ("commands", commands::beside_verify),
     ("cores", long_match::two_cores),
     ("hour", long_match::hour),
     ("bisect", other_build::bisect),

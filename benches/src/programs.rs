@@ -16,6 +16,7 @@ use crate::battles::Fight;
 pub enum Target {
     AtMost(f64),
     AtLeast(f64),
+    None,
 }
 
 pub struct Run {
@@ -60,11 +61,12 @@ impl Bench {
     }
 
     pub fn row(&self, work: &str, measured: f64, unit: &str, target: Target) {
+        let decimals = if measured < 30.0 { 2 } else { 0 };
         let (met, bound, limit) = match target {
             Target::AtMost(limit) => (measured <= limit, "at most", limit),
             Target::AtLeast(limit) => (measured >= limit, "at least", limit),
+            Target::None => return println!("| {work} | {measured:.decimals$}{unit} | | |"),
         };
-        let decimals = if measured < 30.0 { 2 } else { 0 };
         println!(
             "| {work} | {measured:.decimals$}{unit} | {bound} {limit} | {} |",
             if met { "met" } else { "missed" }

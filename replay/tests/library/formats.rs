@@ -49,6 +49,17 @@ fn todays_recorder_gives_the_hashes_of_todays_sample() {
 }
 
 #[test]
+fn the_sample_of_a_crashed_rollback_game_keeps_its_journal_and_its_rollbacks() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../corpus/formats/2-rollback-crash.replay");
+    let replay = Replay::open(file).unwrap();
+    assert_eq!((replay.last_tick(), replay.rollbacks().count), (27, 4));
+    assert!(matches!(
+        replay.ending(),
+        reenact::Ending::Unfinished { tick: 28, commands: Some(_), .. }
+    ));
+}
+
+#[test]
 fn a_game_links_the_hashes_of_two_formats() {
     let kit = Kit::<Frozen>::new();
     let report = tools().bisect(&sample(1), &meddled(0, 0), Some(&kit)).unwrap();

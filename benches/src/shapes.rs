@@ -8,7 +8,7 @@ pub type Shape = (&'static str, fn(u32) -> Field);
 
 const SPEARS: [&str; 2] = ["spearman"; 2];
 
-pub const SHAPES: [Shape; 20] = [
+pub const SHAPES: [Shape; 25] = [
     ("idle", |units| Lines::new(units, SPEARS, 60.0, "none").field),
     ("melee", |units| Lines::new(units, SPEARS, 16.0, "attack").field),
     ("archers", |units| Lines::new(units, ["archer"; 2], 8.0, "attack").field),
@@ -29,6 +29,11 @@ pub const SHAPES: [Shape; 20] = [
     ("gates", gates),
     ("breaches", breaches),
     ("factions", factions),
+    ("highlands", highlands),
+    ("longbows", longbows),
+    ("escorts", escorts),
+    ("drill", drill),
+    ("forts", forts),
 ];
 
 /// From `first`, in steps, to short of `end`.
@@ -214,6 +219,76 @@ fn factions(units: u32) -> Field {
             at,
             &format!("ranks = {ranks}; spacing = [5, 5]"),
         );
+    }
+    field
+}
+
+/// Archers against spearmen, on ground that has a hill for every ten units.
+fn highlands(units: u32) -> Field {
+    let Lines { mut field, size: [width, height], .. } =
+        Lines::new(units, ["archer", "spearman"], 8.0, "attack");
+    let mut rng = Rng::new(2);
+    for y in every(1.0, height / f64::from(units / 10), height) {
+        let at = [width / 2.0 + f64::from(rng.range(-30..=30)), y];
+        field.table("hill", &format!("at = {at:.1?}; radius = 15; height = 3"));
+    }
+    field
+}
+
+/// Archers without orders, who see and shoot as far as the limits allow.
+fn longbows(units: u32) -> Field {
+    let Lines { mut field, .. } = Lines::new(units, ["archer"; 2], 80.0, "none");
+    field.table("stats", "kind = 'archer'; vision = 100; ranged_range = 100");
+    field
+}
+
+/// Commanders patrol between rows of houses, each with nine guards who follow it.
+fn escorts(units: u32) -> Field {
+    let side = (units / 10 - 1).isqrt() + 1;
+    let mut field = Field::new([f64::from(side * 30 + 40); 2], &["none"]);
+    for plot in 0..units / 10 {
+        let [x, y] = [plot % side, plot / side].map(|nth| f64::from(20 + nth * 30));
+        let lord = field.troop(0, "commander", 1, [x + 4.0, y], "");
+        let guards = field.troop(0, "swordsman", 9, [x, y], "ranks = 3; spacing = [4, 4]");
+        for at in [[x + 11.0, y + 2.0], [x + 12.0, y - 7.0]] {
+            field.group("structure", "house", &format!("at = {at:?}"));
+        }
+        field.order(0, 0, &format!("patrol = {{ units = '{lord}', to = {:?} }}", [x + 20.0, y]));
+        field.order(0, 0, &format!("guard = {{ units = '{guards}', target = '{lord}' }}"));
+    }
+    field
+}
+
+/// Companies of fifty are told every second to take another formation, facing another way.
+fn drill(units: u32) -> Field {
+    let side = (units / 50 - 1).isqrt() + 1;
+    let mut field = Field::new([f64::from(side * 60 + 100); 2], &["none"]);
+    for plot in 0..units / 50 {
+        let at = [plot % side, plot / side].map(|nth| f64::from(80 + nth * 60));
+        let company = field.troop(0, "spearman", 50, at, "ranks = 5; spacing = [4, 4]");
+        field.group("structure", "house", &format!("at = {:?}", [at[0] + 8.0, at[1]]));
+        for (second, shape) in (0..10).zip(["line", "wedge", "square", "column"].iter().cycle()) {
+            let keys = format!("to = {at:?}, facing = {}, shape = '{shape}'", second * 35);
+            field.order(second, 0, &format!("formation = {{ units = '{company}', {keys} }}"));
+        }
+    }
+    field
+}
+
+/// Round forts with no way in, each with a garrison of ten and with forty who are sent against it.
+fn forts(units: u32) -> Field {
+    let side = (units / 50 - 1).isqrt() + 1;
+    let mut field = Field::new([f64::from(side * 80 + 40); 2], &["none"; 2]);
+    for plot in 0..units / 50 {
+        let [x, y] = [plot % side, plot / side].map(|nth| f64::from(70 + nth * 80));
+        let post = |nth: u32| {
+            let (sin, cos) = (f64::from(nth % 24) * 15.0).to_radians().sin_cos();
+            [x + 14.0 * cos, y + 14.0 * sin]
+        };
+        (0..24).for_each(|nth| _ = field.wall(post(nth), post(nth + 1)));
+        let garrison = field.troop(1, "archer", 10, [x + 2.0, y], "ranks = 2; spacing = [4, 4]");
+        let host = field.troop(0, "swordsman", 40, [x - 20.0, y], "ranks = 4; spacing = [4, 4]");
+        field.order(0, 0, &format!("attack = {{ units = '{host}', target = '{garrison}' }}"));
     }
     field
 }

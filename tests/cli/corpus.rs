@@ -1,8 +1,10 @@
 //! The golden replays, and the frozen sample of each format version.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
-use reenact::Replay;
+use reenact::{Game, Replay};
+use serde::de::{self, DeserializeOwned, IntoDeserializer};
 use serde_json::Value;
 
 use crate::folder::{Folder, project};
@@ -23,64 +25,65 @@ fn golden_replays_play_the_same_with_todays_rules_and_data() {
     );
 }
 
-/// The variants of an enum in a game's source, as serde names them. Events are only `Serialize`,
-/// so there is no type to ask.
-fn variants(file: &str, name: &str) -> BTreeSet<String> {
-    let source = std::fs::read_to_string(project(file)).unwrap();
-    let body = source
-        .lines()
-        .skip_while(|line| *line != format!("pub enum {name} {{"))
-        .take_while(|line| *line != "}");
-    let starts = body
-        .filter_map(|line| line.strip_prefix("    "))
-        .filter(|line| line.starts_with(char::is_uppercase));
-    let words =
-        starts.map(|line| line.chars().take_while(|c| c.is_alphanumeric()).collect::<String>());
-    let names: BTreeSet<String> = words.map(|word| word.to_lowercase()).collect();
-    assert!(names.len() > 2, "no enum `{name}` in {file}");
-    names
+/// What serde reports for an unknown variant: the names of the known ones.
+#[derive(Debug)]
+struct Variants(&'static [&'static str]);
+
+impl de::Error for Variants {
+    fn custom<T: fmt::Display>(message: T) -> Self {
+        panic!("{message}")
+    }
+
+    fn unknown_variant(_: &str, known: &'static [&'static str]) -> Self {
+        Self(known)
+    }
 }
 
-fn variant_of(value: &Value) -> String {
-    value
-        .as_str()
-        .or_else(|| value.as_object()?.keys().next().map(String::as_str))
-        .unwrap()
-        .replace('_', "")
+impl fmt::Display for Variants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", self.0)
+    }
+}
+
+impl std::error::Error for Variants {}
+
+fn variants<T: DeserializeOwned>() -> BTreeSet<&'static str> {
+    let Err(Variants(known)) = T::deserialize("".into_deserializer()) else { unreachable!() };
+    known.iter().copied().collect()
+}
+
+fn variant_of(value: &Value) -> &str {
+    value.as_str().or_else(|| value.as_object()?.keys().next().map(String::as_str)).unwrap()
+}
+
+/// `pointer` is where a line of `export` has the command's `Order`.
+fn assert_reaches_all<G: Game<Event: DeserializeOwned>, Order: DeserializeOwned>(pointer: &str) {
+    let (mut orders, mut events) = (variants::<Order>(), variants::<G::Event>());
+    for file in files("corpus/replays") {
+        if Replay::open(&file).unwrap().header().game != G::NAME {
+            continue;
+        }
+        let export = |flags: &[&str]| {
+            let args = [&["export", file.to_str().unwrap()], flags].concat();
+            Folder::new().run_with("", &args).lines(0)
+        };
+        for line in export(&[]) {
+            orders.remove(variant_of(line.pointer(pointer).unwrap()));
+        }
+        for line in export(&["--events"]) {
+            events.remove(variant_of(&line["event"]));
+        }
+    }
+    let game = G::NAME;
+    assert!(orders.is_empty() && events.is_empty(), "{game} never reaches {orders:?} {events:?}");
 }
 
 #[test]
 fn golden_replays_reach_every_command_and_event() {
-    // Each game's files of commands and events, the enum of its orders, and where a command has it.
-    for (game, commands, events, order, pointer) in [
-        ("battle", "command", "event", "Order", "/command/order"),
-        ("arena", "messages", "messages", "Input", "/command/input"),
-        ("tactics", "messages", "messages", "Action", "/command/action"),
-        ("mud", "messages", "messages", "Action", "/command/action"),
-    ] {
-        let mut orders = variants(&format!("sim/{game}/src/{commands}.rs"), order);
-        let mut events = variants(&format!("sim/{game}/src/{events}.rs"), "Event");
-        for file in files("corpus/replays")
-            .iter()
-            .filter(|file| Replay::open(file).unwrap().header().game == game)
-        {
-            let export = |flags: &[&str]| {
-                Folder::new()
-                    .run_with("", &[&["export", file.to_str().unwrap()], flags].concat())
-                    .lines(0)
-            };
-            for line in export(&[]) {
-                orders.remove(&variant_of(line.pointer(pointer).unwrap()));
-            }
-            for line in export(&["--events"]) {
-                events.remove(&variant_of(&line["event"]));
-            }
-        }
-        assert!(
-            orders.is_empty() && events.is_empty(),
-            "{game} never reaches {orders:?} {events:?}"
-        );
-    }
+    assert_reaches_all::<reenact_battle::Battle, reenact_battle::Order>("/command/order");
+    assert_reaches_all::<reenact_arena::Arena, reenact_arena::Input>("/command/input");
+    assert_reaches_all::<reenact_tactics::Tactics, reenact_tactics::Action>("/command/action");
+    assert_reaches_all::<reenact_mud::Mud, reenact_mud::Action>("/command/action");
 }
 
 #[test]

@@ -52,7 +52,7 @@ pub enum Hand {
 }
 
 /// Why a command was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
     /// The id names nobody, or one whom the rules play.
@@ -93,7 +93,7 @@ pub enum Side {
 
 /// The way by which damage came. Only the first three are blows, which can be blocked, wear poise,
 /// and throw or burn their victim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Path {
     Melee,
@@ -116,7 +116,7 @@ pub enum Ending {
 }
 
 /// Why a lock changed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LockChange {
     Toggled,
@@ -127,7 +127,7 @@ pub enum LockChange {
 }
 
 /// Damage that reached its victim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hit {
     pub source: EntityId,
     pub path: Path,
@@ -143,7 +143,7 @@ pub struct Hit {
 }
 
 /// Something that happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// A command changed nothing.

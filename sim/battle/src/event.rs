@@ -1,12 +1,12 @@
 //! What a step reports. Events are neither stored nor hashed, so they can afford to say much.
 
 use reenact_math::{Ratio, Segment, Ticks, Vec2};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Id, Layout, Mode, OwnerId, Passage, Purpose, Reason, Refusal, TargetRefusal};
 
 /// Something that happened. `unit` is whom it happened to.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each variant explains its fields")]
 pub enum Event {
@@ -61,7 +61,7 @@ pub enum Event {
 }
 
 /// One hit, from its base to the health that it took.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Damage {
     /// Who.
     pub attacker: Id,
@@ -85,7 +85,7 @@ pub struct Damage {
 }
 
 /// What dealt a hit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum How {
     /// A blow or a bite.
@@ -112,7 +112,7 @@ impl How {
 }
 
 /// The factors of a hit; 1 where a rule does not apply.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Modifiers {
     /// The attacker's kind against the target's, structures included.
     pub counter: Ratio,
@@ -137,7 +137,7 @@ impl Modifiers {
 }
 
 /// Why a target was given up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DropReason {
     /// The target rule no longer allows it.
@@ -155,7 +155,7 @@ pub enum DropReason {
 }
 
 /// How a walk ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Arrival {
     /// At its goal.
@@ -167,7 +167,7 @@ pub enum Arrival {
 }
 
 /// Why a unit calls for help.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Alert {
     /// It was hit, or an enemy made melee contact.

@@ -37,7 +37,7 @@ pub enum Action {
 }
 
 /// Why a command was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
     /// An id names no being.
@@ -79,7 +79,7 @@ pub enum Refusal {
 }
 
 /// What a blow was struck with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Means {
     /// The attack at `index` of the [`Anatomy`](crate::Anatomy), and the weapon that aided it.
@@ -91,7 +91,7 @@ pub enum Means {
 }
 
 /// Why a blow did not land.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Miss {
     /// The attacker is fumbling.
@@ -103,7 +103,7 @@ pub enum Miss {
 }
 
 /// Something that happened. [`describe`](crate::describe) puts it in words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// A command changed nothing.

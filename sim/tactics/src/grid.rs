@@ -46,7 +46,7 @@ pub enum Line {
 }
 
 /// A rectangle of cells, corners included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bounds {
     /// The south-west cell.
     pub min: Cell,

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::figures::TICKS_PER_SECOND;
 use crate::roster::Roster;
-use crate::space::Obstacles;
+use crate::space::{Hills, Obstacles};
 use crate::stages::{self, Scratch};
 use crate::{
     Body, Command, Event, Guard, Id, Nation, Passage, Setup, Site, Stance, State, Structure,
@@ -26,6 +26,7 @@ pub struct Battle {
     pub(crate) state: State,
     pub(crate) roster: Roster,
     pub(crate) obstacles: Obstacles,
+    pub(crate) hills: Hills,
     pub(crate) scratch: Scratch,
 }
 
@@ -48,13 +49,29 @@ impl Game for Battle {
     fn new(setup: &Setup) -> Result<Self, GameError> {
         let roster = Roster::new(setup, &limits::check_setup(setup)?);
         let state = first_state(setup, &roster);
-        Self::assemble(setup, roster, state)
+        let mut battle = Self::assemble(setup, roster, state)?;
+        battle.scratch.prepare(&battle.obstacles);
+        Ok(battle)
     }
 
     fn restore(setup: &Setup, state: State) -> Result<Self, GameError> {
         let roster = Roster::new(setup, &limits::check_setup(setup)?);
         limits::check_rows(setup, &state)?;
         Self::assemble(setup, roster, state)
+    }
+
+    /// Keeps all that follows from the setup and the structures. A state that is refused changes
+    /// nothing.
+    fn rewind(&mut self, setup: &Setup, state: State) -> Result<(), GameError> {
+        if *setup != self.setup {
+            return Self::restore(setup, state).map(|restored| *self = restored);
+        }
+        limits::check_rows(setup, &state)?;
+        let present = self.replace_state(state);
+        self.check_state().inspect_err(|_| _ = self.replace_state(present))?;
+        self.roster.catch_up(&self.state);
+        self.scratch.forget();
+        Ok(())
     }
 
     fn step(&mut self, commands: &[Command], step: &mut Step<'_, Self>) {
@@ -127,11 +144,21 @@ impl Battle {
         let blocking = state.structures.iter().map(Structure::blocks);
         let obstacles = Obstacles::new(setup.map, sites.zip(blocking))
             .map_err(|pile| format!("structures[{}]: {pile}", pile.structure))?;
-        let scratch = Scratch::new(setup, &obstacles);
-        let mut battle = Self { setup: setup.clone(), state, roster, obstacles, scratch };
+        let (hills, scratch) = (Hills::new(setup.map, &setup.hills), Scratch::new(setup));
+        let mut battle = Self { setup: setup.clone(), state, roster, obstacles, hills, scratch };
         battle.check_state()?;
         battle.roster.catch_up(&battle.state);
         Ok(battle)
+    }
+
+    /// Takes a state that has the right rows, with its structures, and gives the old one.
+    fn replace_state(&mut self, state: State) -> State {
+        for (index, structure) in state.structures.iter().enumerate() {
+            if self.obstacles.blocks(index) != structure.blocks() {
+                self.obstacles.set_blocking(index, structure.blocks());
+            }
+        }
+        std::mem::replace(&mut self.state, state)
     }
 
     fn teams_left(&self) -> impl Iterator<Item = TeamId> {

@@ -34,13 +34,14 @@ pub const GATE: RangeInclusive<Length> = Length(200)..=Length::metres(32);
 fn each<T>(
     list: &str,
     rows: &[T],
-    check: impl Fn(usize, &T) -> Result<(), String>,
+    mut check: impl FnMut(usize, &T) -> Result<(), String>,
 ) -> Result<(), String> {
     rows.iter().enumerate().try_for_each(|(index, row)| {
         check(index, row).map_err(|cause| format!("{list}[{index}]: {cause}"))
     })
 }
 
+#[inline]
 pub(crate) fn check_on_map(map: Vec2, point: Vec2) -> Result<(), String> {
     let on_map = point.clamped(Vec2::ZERO, map) == point;
     on_map.then_some(()).ok_or_else(|| format!("{point} is off the map, which ends at {map}"))
@@ -50,9 +51,10 @@ pub(crate) fn check_stats(kind: Kind, stats: &Stats) -> Result<(), String> {
     let farthest = Length::metres(100);
     let check_weapon = |name: &str, weapon: Option<Weapon>| {
         let Some(weapon) = weapon else { return Ok(()) };
-        within(&format!("{name}_range"), weapon.range, Length::metres(1)..=farthest)?;
-        within(&format!("{name}_damage"), weapon.damage, 0..=1_000_000)?;
-        within(&format!("{name}_cooldown in ticks"), weapon.cooldown.0, 6..=600 * TICKS_PER_SECOND)
+        within("range", weapon.range, Length::metres(1)..=farthest)
+            .and(within("damage", weapon.damage, 0..=1_000_000))
+            .and(within("cooldown in ticks", weapon.cooldown.0, 6..=600 * TICKS_PER_SECOND))
+            .map_err(|cause| format!("{name}_{cause}"))
     };
     within("health", stats.health, 1..=100_000_000)?;
     within("speed", stats.speed, Length::ZERO..=Length::metres(30))?;
@@ -70,7 +72,7 @@ pub(crate) fn check_stats(kind: Kind, stats: &Stats) -> Result<(), String> {
         Kind::Catapult | Kind::Ballista | Kind::Tower => (ranged && !melee, "only a ranged weapon"),
         _ => (melee, "a melee weapon"),
     };
-    require(fits, &format!("`{}` has {arms}", kind.name()))
+    fits.then_some(()).ok_or_else(|| format!("`{}` has {arms}", kind.name()))
 }
 
 pub(crate) fn check_site(map: Vec2, site: Site) -> Result<(), String> {
@@ -112,7 +114,12 @@ pub(crate) fn check_setup(setup: &Setup) -> Result<Content, String> {
     each("owners", &setup.owners, |_, owner| {
         require(owner.team.index() < setup.teams.len(), "no such team")
     })?;
-    let check_belonging = |kind: Kind, owner: Option<OwnerId>, group: Option<GroupId>| {
+    let mut last = None;
+    let mut check_belonging = |kind: Kind, owner: Option<OwnerId>, group: Option<GroupId>| {
+        // A block of troops or a wall is many rows that are alike.
+        if last.replace((kind, owner, group)) == Some((kind, owner, group)) {
+            return Ok(());
+        }
         require(group.is_none_or(|id| id.index() < setup.groups.len()), "no such group")?;
         require(owner.is_none_or(|id| id.index() < setup.owners.len()), "no such owner")?;
         let nation = owner.map(|id| setup.owners[id.index()].nation);

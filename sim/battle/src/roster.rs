@@ -101,7 +101,14 @@ impl Roster {
         roster.profiles.reserve_exact(units.len() + structures.len());
         for (kind, owner, group) in units.chain(structures) {
             let player = owner.map(|id| &setup.owners[id.index()]);
-            let stats = *content.get(player.map(|it| it.nation), kind).expect("it was checked");
+            let (stats, shape) = match roster.profiles.last() {
+                Some(last) if (last.kind, last.owner) == (kind, owner) => (last.stats, last.shape),
+                _ => {
+                    let stats = content.get(player.map(|it| it.nation), kind);
+                    let stats = stats.expect("it was checked");
+                    (*stats, Shape::new(kind, stats, stats.health))
+                }
+            };
             roster.enlist(Profile {
                 kind,
                 owner,
@@ -109,7 +116,7 @@ impl Roster {
                 group,
                 ai: player.is_some_and(|it| it.ai),
                 stats,
-                shape: Shape::new(kind, &stats, stats.health),
+                shape,
                 quirk: quirks.below(1 << 16),
                 sort: sort_of(kind, player.map(|it| it.team)),
             });
@@ -138,9 +145,15 @@ impl Roster {
         self.profiles.push(profile);
     }
 
-    /// Takes in the losses of a saved state.
+    /// Takes in the losses of a saved state, in place of any that it knew.
     pub fn catch_up(&mut self, state: &State) {
-        state.units.iter().for_each(|unit| self.set_health(unit.id, unit.health));
+        self.troops.fill(0);
+        for unit in &state.units {
+            if let Some(team) = self.profiles[unit.id].team {
+                self.troops[team.index()] += 1;
+            }
+            self.set_health(unit.id, unit.health);
+        }
     }
 
     /// Follows a change in the health of a unit that was alive.

@@ -1,6 +1,6 @@
 //! All that a match starts from, and that never changes.
 
-use reenact_math::{Angle, Length, Rect, Segment, Vec2, div_round};
+use reenact_math::{Angle, Length, Rect, Segment, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::figures::{HOUSE_SIDE, TOWER_SIDE, WALL_THICKNESS};
@@ -156,16 +156,6 @@ impl Setup {
     /// Whether `point` is on the map, edges included.
     pub fn contains(&self, point: Vec2) -> bool {
         point.clamped(Vec2::ZERO, self.map) == point
-    }
-
-    /// The height of the highest hill at a point on the map.
-    pub fn height_at(&self, point: Vec2) -> Length {
-        let height = |hill: &Hill| {
-            let inward = i64::from((hill.radius - hill.at.distance(point)).0);
-            Length(div_round(i64::from(hill.height.0) * inward, hill.radius.0.into()) as i32)
-        };
-        let under = self.hills.iter().filter(|hill| hill.at.is_within(hill.radius, point));
-        under.map(height).max().unwrap_or_default()
     }
 
     /// The group of every unit and structure, in the order of their ids.

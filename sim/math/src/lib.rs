@@ -19,4 +19,4 @@ pub use self::limit::{require, within};
 pub use self::rng::Rng;
 pub use self::scalar::{Length, Ratio, Ticks, div_round};
 pub use self::shape::{Rect, Segment};
-pub use self::vec2::Vec2;
+pub use self::vec2::{Vec2, squared_gap};

@@ -4,17 +4,21 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 /// Refuses a `value` outside `range`, in words that name the limit.
+#[inline]
 pub fn within<T>(what: &str, value: T, range: RangeInclusive<T>) -> Result<(), String>
 where
     T: PartialOrd + Display,
 {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(format!("{what} is {value}; the limit is {} to {}", range.start(), range.end()))
+    if range.contains(&value) { Ok(()) } else { Err(outside(what, value, range)) }
+}
+
+#[cold]
+fn outside<T: Display>(what: &str, value: T, range: RangeInclusive<T>) -> String {
+    format!("{what} is {value}; the limit is {} to {}", range.start(), range.end())
 }
 
 /// Refuses with `cause` unless `holds`.
+#[inline]
 pub fn require(holds: bool, cause: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(cause.to_owned()) }
 }

@@ -74,11 +74,13 @@ impl Rect {
     }
 
     /// The rectangle that reaches `half_width` to either side of `spine`, whose ends must differ.
+    #[inline]
     pub fn along(spine: Segment, half_width: Length) -> Self {
         let left = (spine.to - spine.from).left().with_length(half_width.abs());
         Self::swept(spine.from, spine.to, left)
     }
 
+    #[inline]
     fn swept(from: Vec2, to: Vec2, left: Vec2) -> Self {
         let (low, high) = Segment::new(from, to).bounds();
         let margin = Vec2::new(left.x.abs(), left.y.abs());

@@ -86,13 +86,13 @@ impl Vec2 {
     /// The same direction at another length. Zero stays zero.
     #[inline]
     pub fn with_length(self, length: Length) -> Self {
+        if self.x == Length::ZERO || self.y == Length::ZERO {
+            return Self::new(length * self.x.0.signum(), length * self.y.0.signum());
+        }
         // A short offset's rounded length is too coarse to divide by, so measure it magnified.
         let squared = self.length_squared();
         let shift = if squared < 1 << 40 { 8 } else { 0 };
-        match root(squared << (2 * shift)) {
-            0 => Self::ZERO,
-            own => self.scaled(i64::from(length.0) << shift, own),
-        }
+        self.scaled(i64::from(length.0) << shift, root(squared << (2 * shift)))
     }
 
     /// The point `step` nearer to `goal`, or `goal` itself if that is nearer.
@@ -112,6 +112,15 @@ impl Vec2 {
     pub fn clamped(self, min: Self, max: Self) -> Self {
         Self::new(self.x.clamp(min.x, max.x), self.y.clamp(min.y, max.y))
     }
+}
+
+/// The squared distance between two points on or near a map. That cannot overflow, so the hottest
+/// loops go without the checks.
+#[inline(always)]
+pub fn squared_gap(one: Vec2, other: Vec2) -> i64 {
+    let [x, y] =
+        [(one.x, other.x), (one.y, other.y)].map(|(a, b)| i64::from(a.0.wrapping_sub(b.0)));
+    (x * x).wrapping_add(y * y)
 }
 
 impl Add for Vec2 {

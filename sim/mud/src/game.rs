@@ -54,6 +54,20 @@ impl Game for Mud {
         Ok(Self::assemble(setup, anatomies, state))
     }
 
+    fn rewind(&mut self, setup: &Setup, state: State) -> Result<(), GameError> {
+        if *setup != self.setup {
+            return Self::restore(setup, state).map(|restored| *self = restored);
+        }
+        state.check(setup, &self.anatomies)?;
+        for being in &state.beings {
+            if self.state[being.id].room != being.room {
+                self.relocate(being.id, being.room);
+            }
+        }
+        self.state = state;
+        Ok(())
+    }
+
     fn is_over(&self) -> bool {
         self.sides(Being::is_alive).len() <= 1 && self.sides(|_| true).len() > 1
     }

@@ -57,6 +57,16 @@ impl Game for Tactics {
         Ok(Self { setup: setup.clone(), state, bounds })
     }
 
+    fn rewind(&mut self, setup: &Setup, state: State) -> Result<(), GameError> {
+        if *setup != self.setup {
+            return Self::restore(setup, state).map(|restored| *self = restored);
+        }
+        state.check(setup)?;
+        self.state = state;
+        (0..self.bounds.len()).for_each(|index| self.measure(FormationId::at(index)));
+        Ok(())
+    }
+
     fn is_over(&self) -> bool {
         self.setup.sides.len() > 1 && self.standing_sides().len() <= 1
     }

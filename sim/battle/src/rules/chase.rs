@@ -1,9 +1,11 @@
 //! Walking after a target: whether to go on, where to, and when to plan again.
 
-use reenact_math::{Angle, Length, Ratio, Vec2};
+use reenact_math::{Angle, Length, Ratio, Vec2, squared_gap};
 
 use crate::figures::{ANSWERING_DETOUR, BRAWL_LEASH, CHASE_THRESHOLD, CLEARANCE};
-use crate::{Battle, DropReason, Event, Id, Intent, Mode, Phase, Purpose, Reason, Site, Target};
+use crate::{
+    Battle, DropReason, Event, Id, Intent, Mode, Motion, Phase, Purpose, Reason, Site, Target,
+};
 
 /// The share of its range that a shooter closes to.
 const SHOOTING_DISTANCE: Ratio = Ratio(850);
@@ -14,9 +16,9 @@ const SLOTS: i32 = 8;
 
 impl Battle {
     /// Whether a unit goes after a target that it cannot reach from where it stands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn keeps_pursuing(&self, id: Id, target: Target) -> Result<(), DropReason> {
-        let (unit, profile) = (&self.state.units[id], &self.roster.profiles[id]);
+        let unit = &self.state.units[id];
         // A lock draws a unit in even if it does not chase, or a longer weapon could not be met.
         if unit.stands_fast() || !(target.chase || target.locked) {
             return Err(DropReason::OutOfReach);
@@ -24,6 +26,12 @@ impl Battle {
         if target.locked || target.reason.intent() == Intent::Ordered {
             return Ok(());
         }
+        self.keeps_pursuing_unbidden(id, target)
+    }
+
+    #[inline(never)]
+    fn keeps_pursuing_unbidden(&self, id: Id, target: Target) -> Result<(), DropReason> {
+        let (unit, profile) = (&self.state.units[id], &self.roster.profiles[id]);
         let leash = match target.reason {
             Reason::Opportunity => Some(profile.stats.vision),
             Reason::InReach | Reason::MeleeLock => Some(BRAWL_LEASH),
@@ -48,26 +56,29 @@ impl Battle {
     #[inline(always)]
     pub(crate) fn chase(&mut self, id: Id, target: Id) {
         let current = self.state.units[id].motion.as_ref();
-        let is_good = current.is_some_and(|motion| {
-            let apart = (self.centre(target) - motion.goal).length_squared();
-            match motion.purpose {
-                Purpose::Ring(radius) => {
-                    let inner = (radius - CHASE_THRESHOLD).max(Length::ZERO);
-                    (inner.squared()..=(radius + CHASE_THRESHOLD).squared()).contains(&apart)
-                }
-                Purpose::Slot(side) => {
-                    motion.goal.is_within(CHASE_THRESHOLD, self.slot(id, target, side))
-                }
-                Purpose::Bypass => apart <= CHASE_THRESHOLD.squared(),
-                Purpose::Approach => {
-                    !self.roster.profiles[id].scans_at(self.state.tick)
-                        || self.is_approach_good(id, target, motion.goal)
-                }
-                _ => false,
+        match current {
+            Some(motion) if self.is_chase_good(id, target, motion) => {}
+            _ => self.issue_chase(id, target, current.is_some()),
+        }
+    }
+
+    #[inline(always)]
+    fn is_chase_good(&self, id: Id, target: Id, motion: &Motion) -> bool {
+        let apart = squared_gap(self.centre(target), motion.goal);
+        match motion.purpose {
+            Purpose::Ring(radius) => {
+                let inner = (radius - CHASE_THRESHOLD).max(Length::ZERO);
+                (inner.squared()..=(radius + CHASE_THRESHOLD).squared()).contains(&apart)
             }
-        });
-        if !is_good {
-            self.issue_chase(id, target, current.is_some());
+            Purpose::Slot(side) => {
+                motion.goal.is_within(CHASE_THRESHOLD, self.slot(id, target, side))
+            }
+            Purpose::Bypass => apart <= CHASE_THRESHOLD.squared(),
+            Purpose::Approach => {
+                !self.roster.profiles[id].scans_at(self.state.tick)
+                    || self.is_approach_good(id, target, motion.goal)
+            }
+            _ => false,
         }
     }
 

@@ -65,7 +65,7 @@ impl Battle {
     }
 
     fn high_ground(&self, id: Id, other: Id, bonus: Ratio) -> Ratio {
-        let height = |id| self.setup.height_at(self.centre(id));
+        let height = |id| self.hills.height_at(self.centre(id));
         let applies = !self.setup.hills.is_empty()
             && matches!(self.roster.profiles[id].kind, Kind::Archer | Kind::Spearman)
             && height(id) - height(other) >= figures::HIGH_GROUND;

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use reenact_math::{Length, Vec2};
+use reenact_math::{Length, Vec2, squared_gap};
 
 use crate::Id;
 
@@ -45,15 +45,6 @@ fn cell(coordinate: Length) -> usize {
     coordinate.0.max(0) as usize >> CELL_BITS
 }
 
-/// The squared distance between two points on or near the map. That cannot overflow, so the hottest
-/// loops go without the checks.
-#[inline(always)]
-pub(super) fn squared_gap(one: Vec2, other: Vec2) -> i64 {
-    let [x, y] =
-        [(one.x, other.x), (one.y, other.y)].map(|(a, b)| i64::from(a.0.wrapping_sub(b.0)));
-    (x * x).wrapping_add(y * y)
-}
-
 impl Grid {
     pub fn new(map: Vec2, units: usize) -> Self {
         let [mut columns, mut rows] = [map.x, map.y].map(|it| (cell(it) + 1).next_power_of_two());
@@ -82,6 +73,12 @@ impl Grid {
         }
         self.entries.clear();
         self.is_whole = true;
+    }
+
+    /// Makes it as it was when new.
+    pub fn reset(&mut self) {
+        self.clear();
+        self.is_whole = false;
     }
 
     /// A full cell takes only the first of each sort, so no pile of friends hides every enemy.

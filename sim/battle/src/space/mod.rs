@@ -1,7 +1,9 @@
 //! The geometry of the battlefield. It knows nothing of teams, orders or damage.
 
+mod clusters;
 mod corners;
 mod grid;
+mod hills;
 mod hulls;
 mod neighbours;
 mod obstacles;
@@ -13,6 +15,7 @@ mod slots;
 mod tiles;
 
 pub(crate) use self::grid::{Grid, Sorts};
+pub(crate) use self::hills::Hills;
 pub(crate) use self::neighbours::Neighbours;
 pub(crate) use self::obstacles::Obstacles;
 pub(crate) use self::pathfinder::{Pathfinder, Progress};

@@ -3,9 +3,8 @@
 
 use std::ops::ControlFlow;
 
-use reenact_math::{Length, Vec2};
+use reenact_math::{Length, Vec2, squared_gap};
 
-use super::grid::squared_gap;
 use super::{Grid, Shape};
 use crate::roster::Roster;
 use crate::{Id, Unit};
@@ -33,6 +32,11 @@ impl Neighbours {
     pub fn new(grid: Grid) -> Self {
         let (anchors, full_cores, pairs) = Default::default();
         Self { grid, anchors, full_cores, pairs, was_piled: false }
+    }
+
+    /// The pairs leave out the dead, who may live again after a rewind.
+    pub fn forget(&mut self) {
+        self.anchors.clear();
     }
 
     /// Fills `found` with the living pairs that overlap. `may_be_piled` must be true if a grid of

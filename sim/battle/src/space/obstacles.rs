@@ -1,12 +1,14 @@
 //! What standing structures stop: blows at their footprint, and centres at their clearance.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use reenact_math::{Angle, Length, Rect, Segment, Vec2};
 
+use super::clusters::Clusters;
 use super::corners::{BERTH, Outline};
 use super::hulls::Hulls;
-use super::tiles::{Bounds, Tiles, overlap};
+use super::tiles::{Bounds, Tiles};
 use crate::figures::CLEARANCE;
 use crate::{Site, limits};
 
@@ -19,7 +21,6 @@ struct Obstacle {
     /// Where no unit's centre may be.
     zone: Rect,
     blocks: bool,
-    cluster: usize,
 }
 
 /// All structures, by their row in the setup.
@@ -28,9 +29,9 @@ pub(crate) struct Obstacles {
     map: Vec2,
     all: Vec<Obstacle>,
     tiles: Tiles,
-    hulls: Hulls,
-    /// For each cluster of structures that touch, at the index of one of them.
-    outlines: Vec<Outline>,
+    // These wait until a long line or a route needs them, so that restoring a battle is cheap.
+    hulls: OnceLock<Hulls>,
+    clusters: OnceLock<Clusters>,
     revision: u32,
 }
 
@@ -52,12 +53,8 @@ fn surroundings(zone: &Rect) -> Bounds {
     (low - margin, high + margin)
 }
 
-fn root(parents: &mut [usize], mut member: usize) -> usize {
-    while parents[member] != member {
-        parents[member] = parents[parents[member]];
-        member = parents[member];
-    }
-    member
+fn boxes(all: &[Obstacle]) -> Vec<Bounds> {
+    all.iter().map(|obstacle| surroundings(&obstacle.zone)).collect()
 }
 
 impl Obstacles {
@@ -65,60 +62,46 @@ impl Obstacles {
     pub fn new(map: Vec2, sites: impl Iterator<Item = (Site, bool)>) -> Result<Self, Pile> {
         // Touching a zone counts as entering it, and exactly the clearance must be allowed.
         let zone = |site: Site| site.grown(CLEARANCE - Length(1));
-        let mut all: Vec<_> = sites
-            .map(|(it, blocks)| Obstacle {
-                footprint: it.footprint(),
-                zone: zone(it),
-                blocks,
-                cluster: 0,
-            })
+        let all: Vec<_> = sites
+            .map(|(it, blocks)| Obstacle { footprint: it.footprint(), zone: zone(it), blocks })
             .collect();
-        let boxes: Vec<_> = all.iter().map(|obstacle| surroundings(&obstacle.zone)).collect();
-        let tiles = Tiles::new(&boxes);
-        let mut parents: Vec<usize> = (0..all.len()).collect();
-        for pile in tiles.piles() {
-            if let Some(&structure) = pile.get(limits::STRUCTURES_IN_ONE_PLACE) {
-                return Err(Pile { structure });
-            }
-            for (position, &one) in pile.iter().enumerate() {
-                for &other in pile[..position].iter().filter(|&&it| overlap(boxes[one], boxes[it]))
-                {
-                    let joined = root(&mut parents, one);
-                    parents[joined] = root(&mut parents, other);
-                }
-            }
+        let tiles = Tiles::new(&boxes(&all));
+        let too_many = tiles.piles().find_map(|mut it| it.nth(limits::STRUCTURES_IN_ONE_PLACE));
+        if let Some(structure) = too_many {
+            return Err(Pile { structure });
         }
-        for (index, obstacle) in all.iter_mut().enumerate() {
-            obstacle.cluster = root(&mut parents, index);
-        }
-        let hulls = Hulls::new(&all.iter().map(|obstacle| obstacle.zone).collect::<Vec<_>>());
-        let mut members: Vec<usize> = (0..all.len()).collect();
-        members.sort_unstable_by_key(|&index| (all[index].cluster, index));
-        let outlines = vec![Outline::default(); all.len()];
-        let mut obstacles = Self { map, all, tiles, hulls, outlines, revision: 0 };
-        let clusters: Vec<_> = members
-            .chunk_by(|&one, &next| obstacles.cluster_of(one) == obstacles.cluster_of(next))
-            .collect();
-        clusters.into_iter().for_each(|cluster| obstacles.redraw(cluster));
-        Ok(obstacles)
+        let (hulls, clusters) = Default::default();
+        Ok(Self { map, all, tiles, hulls, clusters, revision: 0 })
+    }
+
+    /// Works out now all that would otherwise slow down the first tick to need it.
+    pub fn prepare(&self) {
+        self.hulls();
+        self.clusters().of.iter().for_each(|&cluster| _ = self.outline(cluster));
     }
 
     /// Follows a gate or a fall, to the same result as a fresh start.
     pub fn set_blocking(&mut self, index: usize, blocks: bool) {
         self.all[index].blocks = blocks;
         self.revision = self.revision.wrapping_add(1);
-        let cluster = self.all[index].cluster;
+        let Some(clusters) = self.clusters.get_mut() else { return };
+        let cluster = clusters.of[index];
+        let Some(mut outline) = clusters.outlines[cluster].take() else { return };
         let mut near = self.tiles.within(surroundings(&self.all[index].zone));
-        near.retain(|&other| self.all[other].cluster == cluster);
-        self.redraw(&near);
+        near.retain(|&other| self.cluster_of(other) == cluster);
+        outline.redraw(self, &near);
+        self.clusters().outlines[cluster].get_or_init(|| outline);
     }
 
-    /// Works out the corners of some structures of one cluster, which are sorted.
-    fn redraw(&mut self, structures: &[usize]) {
-        let cluster = self.cluster_of(structures[0]);
-        let mut outline = std::mem::take(&mut self.outlines[cluster]);
-        outline.redraw(self, structures);
-        self.outlines[cluster] = outline;
+    #[inline]
+    fn hulls(&self) -> &Hulls {
+        let zones = || self.all.iter().map(|obstacle| obstacle.zone).collect::<Vec<_>>();
+        self.hulls.get_or_init(|| Hulls::new(&zones()))
+    }
+
+    #[inline]
+    fn clusters(&self) -> &Clusters {
+        self.clusters.get_or_init(|| Clusters::new(&boxes(&self.all), &self.tiles))
     }
 
     /// Changes whenever something starts or stops blocking.
@@ -128,11 +111,15 @@ impl Obstacles {
     }
 
     pub(super) fn cluster_of(&self, index: usize) -> usize {
-        self.all[index].cluster
+        self.clusters().of[index]
     }
 
     pub(super) fn outline(&self, cluster: usize) -> &Outline {
-        &self.outlines[cluster]
+        self.clusters().outlines[cluster].get_or_init(|| {
+            let mut outline = Outline::default();
+            outline.redraw(self, self.clusters().members(cluster));
+            outline
+        })
     }
 
     pub(super) fn map(&self) -> Vec2 {
@@ -169,7 +156,7 @@ impl Obstacles {
         let run = line.to - line.from;
         let length = run.x.0.unsigned_abs() + run.y.0.unsigned_abs();
         if length > LONG.0.cast_unsigned() {
-            return self.hulls.along(line, work, stop);
+            return self.hulls().along(line, work, stop);
         }
         *work += 2 + length / 8192;
         self.tiles.along(line, stop)
@@ -219,17 +206,13 @@ impl Obstacles {
 
     /// Whether a unit can stand at `point`.
     pub fn is_walkable(&self, point: Vec2) -> bool {
-        point.clamped(Vec2::ZERO, self.map) == point && self.is_clear(point, point)
+        let covers = |index: usize| self.blocks(index) && self.all[index].zone.contains(point);
+        point.clamped(Vec2::ZERO, self.map) == point && !self.tiles.at(point).any(covers)
     }
 
     /// Visits the structures, blocking or not, that a unit at `point` stands in.
-    pub fn under(&self, point: Vec2, mut visit: impl FnMut(usize)) {
-        self.tiles.along(Segment::new(point, point), |index| {
-            if self.all[index].zone.contains(point) {
-                visit(index);
-            }
-            false
-        });
+    pub fn under(&self, point: Vec2, visit: impl FnMut(usize)) {
+        self.tiles.at(point).filter(|&index| self.all[index].zone.contains(point)).for_each(visit);
     }
 
     /// The structures that may be within `radius` of `centre`, in order.

@@ -1,9 +1,8 @@
 //! Where a squad's soldiers stand, and which of them can reach an enemy.
 
-use reenact_math::{Angle, Length, Segment, Vec2};
+use reenact_math::{Angle, Length, Segment, Vec2, squared_gap};
 
 use super::Obstacles;
-use super::grid::squared_gap;
 use crate::figures::{LARGE_RADIUS, SLOT_SPACING, SOLDIER_RADIUS};
 use crate::{Kind, Stats};
 

@@ -44,22 +44,36 @@ fn keys((low, high): Bounds) -> impl Iterator<Item = u32> {
 impl Tiles {
     pub fn new(boxes: &[Bounds]) -> Self {
         let mut bounds = (Vec2::mm(i32::MAX, i32::MAX), Vec2::mm(i32::MIN, i32::MIN));
-        let mut entries = Vec::new();
+        let mut unsorted = Vec::with_capacity(4 * boxes.len());
         for (index, &(low, high)) in boxes.iter().enumerate() {
             bounds.0 = Vec2::new(bounds.0.x.min(low.x), bounds.0.y.min(low.y));
             bounds.1 = Vec2::new(bounds.1.x.max(high.x), bounds.1.y.max(high.y));
-            entries.extend(keys((low, high)).map(|key| (key, index as u32)));
+            keys((low, high)).for_each(|key| unsorted.push((key, index as u32)));
         }
-        let buckets = 2 * entries.len() + 1;
-        entries.sort_unstable_by_key(|&entry| (bucket(entry.0, buckets), entry));
-        let start = |of| entries.partition_point(|entry| bucket(entry.0, buckets) < of) as u32;
-        Self { bounds, starts: (0..=buckets).map(start).collect(), entries }
+        // A counting sort: `starts` holds each bucket's size, then its end, and then its start.
+        let buckets = 2 * unsorted.len() + 1;
+        let (mut starts, mut entries) = (vec![0; buckets + 1], vec![(0, 0); unsorted.len()]);
+        unsorted.iter().for_each(|entry| starts[bucket(entry.0, buckets)] += 1);
+        let mut end = 0;
+        for size in &mut starts {
+            end += *size;
+            *size = end;
+        }
+        for &entry in unsorted.iter().rev() {
+            let start = &mut starts[bucket(entry.0, buckets)];
+            *start -= 1;
+            entries[*start as usize] = entry;
+        }
+        for ends in starts.windows(2).filter(|ends| ends[1] > ends[0] + 1) {
+            entries[ends[0] as usize..ends[1] as usize].sort_unstable();
+        }
+        Self { bounds, starts, entries }
     }
 
     /// The boxes of each tile that has any.
-    pub fn piles(&self) -> impl Iterator<Item = Vec<usize>> {
+    pub fn piles(&self) -> impl Iterator<Item = impl Iterator<Item = usize> + Clone> {
         let piles = self.entries.chunk_by(|one, other| one.0 == other.0);
-        piles.map(|pile| pile.iter().map(|entry| entry.1 as usize).collect())
+        piles.map(|pile| pile.iter().map(|entry| entry.1 as usize))
     }
 
     #[inline]
@@ -67,6 +81,12 @@ impl Tiles {
         let bucket = bucket(key, self.starts.len() - 1);
         let entries = &self.entries[self.starts[bucket] as usize..self.starts[bucket + 1] as usize];
         entries.iter().filter(move |entry| entry.0 == key).map(|entry| entry.1 as usize)
+    }
+
+    /// Every box that may hold `point`, in order.
+    #[inline]
+    pub fn at(&self, point: Vec2) -> impl Iterator<Item = usize> {
+        self.on(key(tile(point.x), tile(point.y)))
     }
 
     /// Every box that may touch `area`, once and in order.

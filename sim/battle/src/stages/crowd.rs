@@ -34,7 +34,7 @@ impl Stride {
 
 #[derive(Clone, Debug)]
 pub(super) struct Crowd {
-    neighbours: Neighbours,
+    pub neighbours: Neighbours,
     /// One for each unit.
     pub strides: Vec<Stride>,
     pairs: Vec<(Id, Id)>,

@@ -91,12 +91,12 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub fn new(setup: &Setup, obstacles: &Obstacles) -> Self {
+    pub fn new(setup: &Setup) -> Self {
         let grid = Grid::new(setup.map, setup.units.len());
         Self {
             context: grid.clone(),
             crowd: crowd::Crowd::new(grid),
-            routing: routing::Routing::new(setup.units.len(), obstacles),
+            routing: routing::Routing::new(setup.units.len()),
             reach_memo: reach_memo::ReachMemo::new(setup.units.len()),
             contacts: Vec::new(),
             hits: Vec::new(),
@@ -104,5 +104,36 @@ impl Scratch {
             are_targets_judged: false,
             events: Vec::new(),
         }
+    }
+
+    /// Works out now all that would otherwise slow down the first tick to need it.
+    pub fn prepare(&mut self, obstacles: &Obstacles) {
+        obstacles.prepare();
+        self.routing.prepare(obstacles);
+    }
+
+    /// Forgets what held only for the state that a rewind has replaced.
+    pub fn forget(&mut self) {
+        // Every field is named, so that a new one cannot be overlooked. An answer in the memo
+        // stays true, since it is stored with all that it depends on.
+        let Self {
+            context,
+            crowd,
+            routing,
+            reach_memo: _,
+            contacts,
+            hits,
+            calls,
+            are_targets_judged,
+            events,
+        } = self;
+        context.reset();
+        crowd.neighbours.forget();
+        routing.forget();
+        contacts.clear();
+        hits.clear();
+        calls.clear();
+        *are_targets_judged = false;
+        events.clear();
     }
 }

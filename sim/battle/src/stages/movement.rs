@@ -192,7 +192,7 @@ impl Battle {
     }
 
     /// Ends a walk that is over, and helps one that is held up.
-    #[inline]
+    #[inline(always)]
     fn check_progress(&mut self, id: Id, stride: &Stride, bumped: bool) {
         let unit = &mut self.state.units[id];
         let Some(motion) = &mut unit.motion else { return };
@@ -200,10 +200,16 @@ impl Battle {
         if unit.position == motion.goal {
             return self.end_walk(id, Arrival::Arrived);
         }
-        let is_stalled = motion.stalled >= PATIENCE;
-        if !bumped && !is_stalled {
-            return;
+        if bumped || motion.stalled >= PATIENCE {
+            self.help_along(id, stride, bumped);
         }
+    }
+
+    #[inline(never)]
+    fn help_along(&mut self, id: Id, stride: &Stride, bumped: bool) {
+        let unit = &mut self.state.units[id];
+        let Some(motion) = &mut unit.motion else { return };
+        let is_stalled = motion.stalled >= PATIENCE;
         let is_chase = motion.purpose.is_chase();
         let room = self.roster.profiles[id].shape.core + self.roster.largest_core;
         if motion.route == Route::Missing {

@@ -29,7 +29,8 @@ const NO_RECORD: Length = Length(1 << 30);
 /// What the stage keeps between ticks. All of it can be worked out again from the state.
 #[derive(Clone, Debug)]
 pub(super) struct Routing {
-    pathfinder: Pathfinder,
+    /// It has a copy of the obstacles, which is made when it is first needed.
+    pathfinder: Option<Pathfinder>,
     /// The revision of the obstacles that the pathfinder knows, if it knows one of this battle's.
     revision: Option<u32>,
     /// Whether the pathfinder has begun the state's search.
@@ -41,14 +42,27 @@ pub(super) struct Routing {
 }
 
 impl Routing {
-    pub fn new(units: usize, obstacles: &Obstacles) -> Self {
+    pub fn new(units: usize) -> Self {
         Self {
-            pathfinder: Pathfinder::new(obstacles.clone()),
-            revision: Some(obstacles.revision()),
+            pathfinder: None,
+            revision: None,
             is_under_way: false,
             is_all_in_doubt: false,
             onward: vec![None; units],
         }
+    }
+
+    pub fn prepare(&mut self, obstacles: &Obstacles) {
+        if self.pathfinder.is_none() {
+            self.pathfinder = Some(Pathfinder::new(obstacles.clone()));
+            self.revision = Some(obstacles.revision());
+        }
+    }
+
+    /// Forgets the walks and the search, and keeps what the pathfinder knows of the map.
+    pub fn forget(&mut self) {
+        (self.is_under_way, self.is_all_in_doubt) = (false, false);
+        self.onward.fill(None);
     }
 }
 
@@ -199,7 +213,9 @@ impl Battle {
 
     /// The pathfinder, at work on `search` among the structures as they stood when that began.
     fn pathfinder_for(&mut self, search: &Search) -> &mut Pathfinder {
+        self.scratch.routing.prepare(&self.obstacles);
         let Routing { pathfinder, revision, is_under_way, .. } = &mut self.scratch.routing;
+        let pathfinder = pathfinder.as_mut().expect("it was just prepared");
         if !*is_under_way {
             let wanted = Some(self.obstacles.revision()).filter(|_| search.changed.is_empty());
             if wanted.is_none() || *revision != wanted {

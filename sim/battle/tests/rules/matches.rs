@@ -89,6 +89,35 @@ fn a_restored_battle_goes_on_as_the_one_that_kept_running() {
 }
 
 #[test]
+fn a_rewound_battle_keeps_nothing_from_the_ticks_that_it_left() {
+    for text in [stock!("border-clash"), stock!("siege")] {
+        let (mut plan, ended) = (plan(text), Played::new(plan(text)).battle);
+        let mut running = Battle::new(&plan.setup).unwrap();
+        let mut rewound = running.clone();
+        for tick in 1..5000 {
+            if tick % 13 == 0 {
+                // By the end, walls have fallen and units have died.
+                rewound.rewind(&plan.setup, ended.state().clone()).unwrap();
+                (0..3).for_each(|_| _ = reenact::step(&mut rewound, &[]));
+                rewound.rewind(&plan.setup, running.state().clone()).unwrap();
+            }
+            if tick % 17 == 0 {
+                let mut forged = ended.state().clone();
+                forged.units[0].health = u32::MAX;
+                assert!(rewound.rewind(&plan.setup, forged).is_err());
+            }
+            let commands = (plan.driver)(&running, tick);
+            assert_eq!(
+                reenact::step(&mut rewound, &commands),
+                reenact::step(&mut running, &commands)
+            );
+            assert_eq!(rewound.state(), running.state());
+            assert_eq!(rewound.is_over(), running.is_over());
+        }
+    }
+}
+
+#[test]
 fn skirmish_uses_every_command() {
     let mut plan = plan(stock!("border-clash"));
     let (mut battle, mut kinds) = (Battle::new(&plan.setup).unwrap(), BTreeSet::new());

@@ -95,7 +95,7 @@ fn a_goal_that_is_walled_in_is_found_out_from_its_own_side() {
 }
 
 #[test]
-fn a_battle_restored_in_the_middle_of_a_search_plays_on_the_same() {
+fn a_battle_restored_or_rewound_in_the_middle_of_a_search_plays_on_the_same() {
     let mut battle = maze(45, false);
     // Walls that fall across the route would change what a search finds.
     let mut state = battle.state().clone();
@@ -106,13 +106,15 @@ fn a_battle_restored_in_the_middle_of_a_search_plays_on_the_same() {
     state.search = Some(Search { changed, ..battle.state().search.clone().unwrap() });
     let mut breached = Battle::restore(battle.setup(), state).unwrap();
 
-    let mut restores = 0;
+    let (mut restores, mut rewound) = (0, battle.clone());
     while battle.state().search.is_some() {
         let mut restored = Battle::restore(battle.setup(), battle.state().clone()).unwrap();
-        for it in [&mut battle, &mut restored, &mut breached] {
+        reenact::step(&mut rewound, &[work_gate(restores + 1)]);
+        rewound.rewind(battle.setup(), battle.state().clone()).unwrap();
+        for it in [&mut battle, &mut restored, &mut rewound, &mut breached] {
             reenact::step(it, &[work_gate(restores)]);
         }
-        assert_eq!(restored.state(), battle.state());
+        assert_eq!([restored.state(), rewound.state()], [battle.state(); 2]);
         let via = |it: &Battle| it.unit(RIDER).unwrap().motion.clone().unwrap().via;
         if !via(&battle).is_empty() {
             assert_eq!(via(&breached), via(&battle));

@@ -68,7 +68,8 @@ fn forged_states_are_refused() {
 
 #[test]
 fn a_stock_match_passes_the_audit() {
-    reenact_mud::kit().assert_audit(&load(ORC_CAVE).unwrap().record().unwrap());
+    let report = reenact_mud::kit().assert_audit(&load(ORC_CAVE).unwrap().record().unwrap());
+    assert!(report.checks.iter().all(|it| it.result == reenact::CheckResult::Passed), "{report}");
 }
 
 #[test]

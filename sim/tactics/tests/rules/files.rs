@@ -73,7 +73,8 @@ fn forged_states_are_refused() {
 
 #[test]
 fn a_stock_match_passes_the_audit() {
-    reenact_tactics::kit().assert_audit(&load(FIELD).unwrap().record().unwrap());
+    let report = reenact_tactics::kit().assert_audit(&load(FIELD).unwrap().record().unwrap());
+    assert!(report.checks.iter().all(|it| it.result == reenact::CheckResult::Passed), "{report}");
 }
 
 #[test]

@@ -78,6 +78,16 @@ impl Game for Arena {
         Ok(Self { space: Space::new(setup, &state), state, ..fresh })
     }
 
+    fn rewind(&mut self, setup: &Setup, state: State) -> Result<(), GameError> {
+        if *setup != self.setup {
+            return Self::restore(setup, state).map(|restored| *self = restored);
+        }
+        crate::restore::check(setup, &state)?;
+        self.space.follow(&state);
+        self.state = state;
+        Ok(())
+    }
+
     fn is_over(&self) -> bool {
         let fielded = |faction| self.setup.fighters.iter().any(|spawn| spawn.faction == faction);
         let announced = !self.fighters().iter().any(|it| matches!(it.life, Life::Dying(_)));

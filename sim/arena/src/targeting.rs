@@ -2,7 +2,26 @@
 
 use reenact_math::{Angle, Length, Ratio, Segment, Vec2};
 
+use crate::space::Set;
 use crate::{Aim, Arena, Faction, Fighter, FighterId};
+
+/// More than [`Angle::of`] can be off by.
+const ROUNDING: Angle = Angle::tenths(3);
+
+/// The members of the other side that may be within `range`, dead or alive.
+fn other_side_near(game: &Arena, who: FighterId, range: Length) -> Set {
+    let at = game.state[who].at;
+    let other_side = match game.setup.faction(who) {
+        Faction::Players => game.space.members(Faction::Enemies),
+        Faction::Enemies => game.space.members(Faction::Players),
+        Faction::Neutral => Set::default(),
+    };
+    other_side & game.space.fighters_near(Segment::new(at, at), range)
+}
+
+fn is_alive_within(fighter: &Fighter, range: Length, of: Vec2) -> bool {
+    fighter.is_alive() && of.is_within(range, fighter.at)
+}
 
 /// The living of the other side within `range`.
 pub(crate) fn foes(
@@ -10,12 +29,8 @@ pub(crate) fn foes(
     who: FighterId,
     range: Length,
 ) -> impl Iterator<Item = &Fighter> + Clone {
-    let (own, at) = (game.setup.faction(who), game.state[who].at);
-    game.living_in(game.space.fighters_near(Segment::new(at, at), range)).filter(move |other| {
-        let theirs = game.setup.faction(other.id);
-        let opposed = own != theirs && own != Faction::Neutral && theirs != Faction::Neutral;
-        opposed && at.is_within(range, other.at)
-    })
+    let near = other_side_near(game, who, range).map(|index| &game.fighters()[index]);
+    near.filter(move |other| is_alive_within(other, range, game.state[who].at))
 }
 
 /// The best foe in a cone. Being in line with the aim counts for more than being near.
@@ -73,8 +88,28 @@ pub(crate) fn nearest_to(game: &Arena, who: FighterId, point: Vec2) -> Option<Fi
 /// The next foe anticlockwise from `current`. Ids order those on one bearing, so that cycling
 /// comes to every one.
 pub(crate) fn next(game: &Arena, who: FighterId, current: FighterId) -> Option<FighterId> {
-    let key = |id| (game.bearing(who, id), id);
-    let keys = foes(game, who, game.setup.tuning().lock_range_mm).map(|foe| key(foe.id));
-    let others = keys.filter(|other| other.1 != current);
-    others.min_by_key(|&other| (other < key(current), other)).map(|(_, id)| id)
+    let (at, range) = (game.state[who].at, game.setup.tuning().lock_range_mm);
+    let start = game.bearing(who, current);
+    let edge = |bearing: Angle| bearing.vector(Length::metres(100));
+    // Only a foe between these two edges can beat the best so far. In a crowd, that spares most
+    // of them the working out of a bearing.
+    let (first_edge, mut last_edge) = (edge(start - ROUNDING), None);
+    let mut best = None;
+    other_side_near(game, who, range).for_each(|index| {
+        let offset = game.space.centre(index) - at;
+        if last_edge.is_some_and(|last| first_edge.cross(offset) < 0 || offset.cross(last) < 0) {
+            return;
+        }
+        let foe = &game.fighters()[index];
+        if foe.id != current && is_alive_within(foe, range, at) {
+            let turn = Angle::of(offset) - start;
+            let is_full_turn = turn == Angle::ZERO && foe.id < current;
+            if best.is_none_or(|best| (is_full_turn, turn, foe.id) < best) {
+                best = Some((is_full_turn, turn, foe.id));
+                let is_narrow = !is_full_turn && turn < Angle::degrees(170);
+                last_edge = is_narrow.then(|| edge(start + turn + ROUNDING));
+            }
+        }
+    });
+    best.map(|(.., id)| id)
 }

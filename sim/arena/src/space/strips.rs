@@ -23,6 +23,43 @@ impl Set {
         *word = *word & !(1 << (index % 64)) | u64::from(is_in) << (index % 64);
     }
 
+    #[inline]
+    pub(super) fn flip(&mut self, index: usize) {
+        self.0[index / 64 % WORDS] ^= 1 << (index % 64);
+    }
+
+    /// The members that pass `test`, which is asked in rising order.
+    #[inline(always)]
+    pub(crate) fn keeping(mut self, mut test: impl FnMut(usize) -> bool) -> Self {
+        for (nth, word) in self.0.iter_mut().enumerate() {
+            let mut left = *word;
+            while left != 0 {
+                let bit = left.trailing_zeros() as usize;
+                left &= left - 1;
+                *word ^= u64::from(!test(64 * nth + bit)) << bit;
+            }
+        }
+        self
+    }
+
+    /// For each of `N` tests, the set of the `items` that pass it.
+    #[inline(always)]
+    pub(crate) fn sorting<T, const N: usize>(
+        items: &[T],
+        tests: impl Fn(&T) -> [bool; N],
+    ) -> [Self; N] {
+        let mut sets = [Self::default(); N];
+        for (nth, items) in items.chunks(64).enumerate() {
+            let words = items.iter().rev().fold([0; N], |words: [u64; N], item| {
+                let passes = tests(item);
+                std::array::from_fn(|test| words[test] << 1 | u64::from(passes[test]))
+            });
+            sets.iter_mut().zip(words).for_each(|(set, word)| set.0[nth] = word);
+        }
+        sets
+    }
+
+    #[inline]
     pub(crate) fn has(&self, index: usize) -> bool {
         self.0[index / 64 % WORDS] >> (index % 64) & 1 == 1
     }
@@ -37,6 +74,18 @@ impl Iterator for Set {
         let bit = word.trailing_zeros() as usize;
         *word &= *word - 1;
         Some(64 * nth + bit)
+    }
+
+    /// Unlike `next`, this passes each word once.
+    #[inline(always)]
+    fn fold<T, F: FnMut(T, usize) -> T>(self, mut result: T, mut step: F) -> T {
+        for (nth, mut word) in self.0.into_iter().enumerate() {
+            while word != 0 {
+                result = step(result, 64 * nth + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+        result
     }
 }
 
@@ -82,8 +131,7 @@ impl Strips {
     /// Enters a point, or takes it out again.
     pub(super) fn toggle(&mut self, index: usize, at: Vec2) {
         for (strips, along) in self.0.iter_mut().zip([at.x, at.y]) {
-            let strip = &mut strips[(along.0 >> STRIP_BITS).cast_unsigned() as usize % STRIPS];
-            strip.put(index, !strip.has(index));
+            strips[(along.0 >> STRIP_BITS).cast_unsigned() as usize % STRIPS].flip(index);
         }
     }
 

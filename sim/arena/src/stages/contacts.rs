@@ -10,7 +10,7 @@ use crate::{Arena, Ending, EntityId, Event, Fighter, FighterId, Layer, Path, Sta
 /// The most that one body pushes another in a tick.
 const PUSH: Length = Length(60);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Owner {
     Body(FighterId),
     Sight(FighterId),
@@ -30,8 +30,9 @@ struct Body {
 }
 
 trait Listener {
-    /// `body` touches the fighter `character`. Nothing has changed yet.
-    fn contact(&mut self, game: &Arena, body: &Body, character: FighterId);
+    /// `body` touches these living fighters. Nothing has changed yet. Of two fighters who touch,
+    /// only the one with the lower id is reported as the `body`.
+    fn contact(&mut self, game: &Arena, body: &Body, touched: Set);
 
     /// Acts on all that it has heard.
     fn finish(&mut self, game: &mut Arena, events: &mut Vec<Event>);
@@ -39,23 +40,26 @@ trait Listener {
 
 pub(crate) fn run(game: &mut Arena, events: &mut Vec<Event>) {
     game.space.sight.catch_up(&game.state);
-    let mut interest = Interest(game.space.sight.0.iter().map(|view| view.sure).collect());
+    let mut interest = Interest(vec![Set::default(); game.fighters().len()]);
     let mut crowd = Crowd(vec![Vec2::ZERO; game.fighters().len()]);
     dispatch(game, &mut [&mut Combat(Vec::new()), &mut interest, &mut crowd], events);
 }
 
 fn dispatch(game: &mut Arena, listeners: &mut [&mut dyn Listener], events: &mut Vec<Event>) {
+    let (space, [living]) = (&game.space, Set::sorting(game.fighters(), |it| [it.is_alive()]));
+    let mut later = living;
     for body in bodies(game).filter(|body| body.layer.collides_with(Layer::Character)) {
-        let near = match body.owner {
-            Owner::Sight(who) => game.space.sight.0[who.index()].doubtful,
-            _ => game.space.fighters_near(body.path, body.radius + game.space.largest_radius),
-        };
-        for character in game.living_in(near) {
-            let reach = body.radius + game.setup.kind(character.id).radius_mm;
-            if body.path.nearest(character.at).is_within(reach, character.at) {
-                listeners.iter_mut().for_each(|it| it.contact(game, &body, character.id));
+        let near = || space.fighters_near(body.path, body.radius + space.largest_radius);
+        let (sure, doubtful) = match body.owner {
+            Owner::Sight(who) => space.sight.views[who.index()].sure_and_doubtful(),
+            Owner::Body(who) => {
+                later.put(who.index(), false);
+                (Set::default(), near() & later)
             }
-        }
+            _ => (Set::default(), near() & living),
+        };
+        let touched = sure | space.touched(doubtful, body.path, body.radius);
+        listeners.iter_mut().for_each(|it| it.contact(game, &body, touched));
     }
     listeners.iter_mut().for_each(|listener| listener.finish(game, events));
 }
@@ -85,19 +89,19 @@ fn bodies(game: &Arena) -> impl Iterator<Item = Body> {
 }
 
 /// Turns contacts into damage.
-struct Combat(Vec<(Owner, FighterId)>);
+struct Combat(Vec<(Owner, Set)>);
 
 impl Listener for Combat {
-    fn contact(&mut self, _: &Arena, body: &Body, character: FighterId) {
-        if body.layer == Layer::Combat {
-            self.0.push((body.owner, character));
+    fn contact(&mut self, _: &Arena, body: &Body, touched: Set) {
+        if body.layer == Layer::Combat && touched != Set::default() {
+            self.0.push((body.owner, touched));
         }
     }
 
     fn finish(&mut self, game: &mut Arena, events: &mut Vec<Event>) {
-        for contacts in self.0.chunk_by(|a, b| a.0 == b.0) {
-            let touched = contacts.iter().map(|contact| contact.1);
-            match contacts[0].0 {
+        for &(owner, touched) in &self.0 {
+            let touched = touched.map(FighterId::at);
+            match owner {
                 Owner::Attack(id) => touched.for_each(|victim| strike(game, id, victim, events)),
                 Owner::Projectile(index) => stop(game, index, touched),
                 Owner::Hazard(index) => {
@@ -136,18 +140,18 @@ fn stop(game: &mut Arena, index: usize, touched: impl Iterator<Item = FighterId>
     }
 }
 
-/// Keeps each fighter's list of who is near. It starts from those who surely are.
+/// Keeps each fighter's list of who is near.
 struct Interest(Vec<Set>);
 
 impl Listener for Interest {
-    fn contact(&mut self, _: &Arena, body: &Body, character: FighterId) {
+    fn contact(&mut self, _: &Arena, body: &Body, touched: Set) {
         if let Owner::Sight(who) = body.owner {
-            self.0[who.index()].put(character.index(), true);
+            self.0[who.index()] = touched;
         }
     }
 
     fn finish(&mut self, game: &mut Arena, events: &mut Vec<Event>) {
-        let fighters = game.state.fighters.iter_mut().zip(&mut game.space.sight.0);
+        let fighters = game.state.fighters.iter_mut().zip(&mut game.space.sight.views);
         for ((Fighter { id, nearby, .. }, view), &now) in fighters.zip(&self.0) {
             let (who, before) = (*id, std::mem::replace(&mut view.nearby, now));
             for other in ((before ^ now) & now).map(FighterId::at) {
@@ -166,14 +170,18 @@ impl Listener for Interest {
 struct Crowd(Vec<Vec2>);
 
 impl Listener for Crowd {
-    fn contact(&mut self, game: &Arena, body: &Body, character: FighterId) {
+    fn contact(&mut self, game: &Arena, body: &Body, touched: Set) {
         let Owner::Body(who) = body.owner else { return };
-        let apart = game.state[character].at - game.state[who].at;
-        let overlap = body.radius + game.setup.kind(character).radius_mm - apart.length();
-        // Two on one spot part by their ids, and a body's contact with itself comes to nothing.
-        let away =
-            if apart == Vec2::ZERO { Vec2::mm(character.cmp(&who) as i32, 0) } else { apart };
-        self.0[character.index()] += away.with_length((overlap / 2).min(PUSH));
+        touched.for_each(|other| {
+            let apart = game.space.centre(other) - body.path.from;
+            let radius = game.setup.kind(FighterId::at(other)).radius_mm;
+            let overlap = body.radius + radius - apart.length();
+            // Two on one spot part by their ids.
+            let away = if apart == Vec2::ZERO { Vec2::mm(1, 0) } else { apart };
+            let push = away.with_length((overlap / 2).min(PUSH));
+            self.0[other] += push;
+            self.0[who.index()] -= push;
+        });
     }
 
     fn finish(&mut self, game: &mut Arena, _: &mut Vec<Event>) {

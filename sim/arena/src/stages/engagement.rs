@@ -56,8 +56,8 @@ pub(super) fn count_claims(game: &Arena, counts: impl Fn(&Claim) -> bool) -> Vec
 /// Gives up a claim that has lost its point, and a token that has been used.
 fn review(game: &mut Arena, who: FighterId, events: &mut Vec<Event>) {
     let Some(target) = game.state[who].claim.map(|claim| claim.target) else { return };
-    let worthwhile =
-        game.state[target].is_alive() && game.space.sight.0[who.index()].nearby.has(target.index());
+    let worthwhile = game.state[target].is_alive()
+        && game.space.sight.views[who.index()].nearby.has(target.index());
     let fighter = &mut game.state[who];
     let stays = worthwhile && fighter.is_alive();
     let Some(claim) = fighter.claim.as_mut().filter(|_| stays) else {

@@ -89,8 +89,25 @@ fn forged_states_are_refused() {
 }
 
 #[test]
+fn a_rewound_match_keeps_nothing_from_the_ticks_that_it_left() {
+    let (played, mut plan) = (run(load(PACK).unwrap()), load(PACK).unwrap());
+    let mut rewound = played.games[0].clone();
+    for (tick, pair) in (1..).zip(played.games.windows(2)) {
+        if tick % 13 == 0 {
+            // By the end, fighters have moved far and some have died.
+            rewound.rewind(&plan.setup, played.state(played.games.len() - 1)).unwrap();
+            reenact::step(&mut rewound, &[]);
+            rewound.rewind(&plan.setup, played.state(tick as usize - 1)).unwrap();
+        }
+        reenact::step(&mut rewound, &(plan.driver)(&pair[0], tick));
+        assert_eq!(rewound.fighters(), pair[1].fighters(), "tick {tick}");
+    }
+}
+
+#[test]
 fn a_stock_match_passes_the_audit() {
-    reenact_arena::kit().assert_audit(&load(DRILL).unwrap().record().unwrap());
+    let report = reenact_arena::kit().assert_audit(&load(DRILL).unwrap().record().unwrap());
+    assert!(report.checks.iter().all(|it| it.result == reenact::CheckResult::Passed), "{report}");
 }
 
 #[test]

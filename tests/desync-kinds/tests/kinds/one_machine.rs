@@ -4,19 +4,59 @@ use serde_json::{Value, json};
 
 use crate::workshop::Workshop;
 
-/// Records and audits with the fault, and checks that the same match without it is clean.
+type Commands = Vec<(u32, Value)>;
+
+/// Each fault that `audit` must find, with the commands that bring it out.
+fn faults() -> [(&'static str, Commands); 11] {
+    let once = |tick: u32, command: Value| vec![(tick, command)];
+    let marches = |ticks: &[u32]| ticks.iter().map(|&it| (it, json!("march"))).collect();
+    let gate_closes = |tick| once(tick, json!({"gate": {"open": false}}));
+    let landings = [3, 0, 1].map(|nth| (20, json!({"land_arrow": nth}))).into();
+    [
+        ("hash-order", vec![(120, json!("strike")); 8]),
+        ("hash-map-field", once(77, json!("post_bounties"))),
+        ("unsaved-timer", once(100, json!("light_fuse"))),
+        ("slotmap", [vec![(10, json!("shoot")); 5], landings, once(90, json!("shoot"))].concat()),
+        ("stale-cache", [marches(&[10, 80]), gate_closes(50)].concat()),
+        ("cache-outlives-rewind", [marches(&[2, 5, 8, 11]), gate_closes(300)].concat()),
+        ("drawing-rolls", once(60, json!({"loot": 1}))),
+        ("static-counter", once(33, json!("recruit"))),
+        ("static-flag", once(33, json!("pray"))),
+        ("clock-seconds", once(250, json!("think"))),
+        ("clock-budget", once(250, json!("think"))),
+    ]
+}
+
+fn commands_for(fault: &str) -> Commands {
+    faults().into_iter().find(|it| it.0 == fault).unwrap().1
+}
+
+/// Records `a.replay` with the fault, and audits it.
 #[track_caller]
-fn audit(fault: &str, commands: &[(u32, Value)], expected: Value) -> (Workshop, Value) {
+fn audit(fault: &str, expected: Value) -> (Workshop, Value) {
     let shop = Workshop::new();
-    shop.record("", "clean.replay", commands);
-    let clean = shop.run("", &["audit", "clean.replay"]);
-    clean.is_clean();
-    assert!(
-        clean.json()["checks"].as_array().unwrap().iter().all(|check| check["result"] == "passed")
-    );
-    shop.record(fault, "a.replay", commands);
+    shop.record(fault, "a.replay", &commands_for(fault));
     let found = shop.run(fault, &["audit", "a.replay"]).is(1, expected);
     (shop, found)
+}
+
+#[test]
+fn each_match_passes_every_check_without_its_fault() {
+    let check = |commands: Commands| {
+        let shop = Workshop::new();
+        shop.record("", "a.replay", &commands);
+        let clean = shop.run("", &["audit", "a.replay"]);
+        clean.is_clean();
+        let checks = &clean.json()["checks"];
+        assert!(checks.as_array().unwrap().iter().all(|it| it["result"] == "passed"), "{checks:#}");
+    };
+    // Most of an audit's time is its pauses, which can all be taken at once.
+    std::thread::scope(|scope| {
+        for (fault, commands) in faults() {
+            let thread = std::thread::Builder::new().name(fault.to_owned());
+            thread.spawn_scoped(scope, move || check(commands)).unwrap();
+        }
+    });
 }
 
 fn failed_check(report: &Value) -> &str {
@@ -27,24 +67,24 @@ fn failed_check(report: &Value) -> &str {
 
 #[test]
 fn hash_order_drives_the_game() {
-    let strikes = vec![(120, json!("strike")); 8];
+    let strikes = commands_for("hash-order");
     let expected = json!({"verdict": "nondeterministic", "tick": 120, "stage": "attacks"});
-    let (shop, found) = audit("hash-order", &strikes, expected.clone());
+    let (shop, found) = audit("hash-order", expected.clone());
     assert!(found["differences"][0]["path"].as_str().unwrap().ends_with("].health"));
     shop.run("hash-order", &["verify", "a.replay"]).is(1, expected.clone());
     shop.record("hash-order", "b.replay", &strikes);
     shop.run("hash-order", &["bisect", "a.replay", "b.replay"]).is(1, expected.clone());
+    shop.record("", "clean.replay", &strikes);
     assert_eq!(shop.against("hash-order", "clean.replay", &[]).is(1, expected)["culprit"], "right");
 }
 
 #[test]
 fn hash_order_only_in_the_bytes() {
-    let commands = [(77, json!("post_bounties"))];
     let expected =
         json!({"verdict": "unordered-state", "tick": 77, "differences/0/path": "bounties.hashed"});
-    let (shop, found) = audit("hash-map-field", &commands, expected.clone());
+    let (shop, found) = audit("hash-map-field", expected.clone());
     assert!(found["summary"].as_str().unwrap().contains("reenact::unordered"));
-    shop.record("hash-map-field", "b.replay", &commands);
+    shop.record("hash-map-field", "b.replay", &commands_for("hash-map-field"));
     shop.run("hash-map-field", &["bisect", "a.replay", "b.replay"]).is(1, expected);
 }
 
@@ -54,22 +94,15 @@ fn state_missing_from_the_save() {
         "verdict": "snapshot-incomplete", "tick": 300, "restored_at": 100, "stage": "attacks",
         "differences": [{"path": "units[0].health", "left": 50, "right": 100}],
     });
-    let (shop, _) = audit("unsaved-timer", &[(100, json!("light_fuse"))], expected);
+    let (shop, _) = audit("unsaved-timer", expected);
     shop.run("unsaved-timer", &["verify", "a.replay"]).is_clean();
 }
 
 #[test]
 fn a_container_restores_in_another_order() {
-    let mut commands = vec![(10, json!("shoot")); 5];
-    commands.extend([3, 0, 1].map(|nth| (20, json!({"land_arrow": nth}))));
-    commands.push((90, json!("shoot")));
     let expected = json!({"verdict": "snapshot-incomplete", "tick": 90, "restored_at": 20, "stage": "attacks"});
-    let (_, found) = audit("slotmap", &commands, expected);
+    let (_, found) = audit("slotmap", expected);
     assert_eq!(found["differences"][0]["path"], "arrows.slots");
-}
-
-fn gate_closes_between_marches() -> [(u32, Value); 3] {
-    [(10, json!("march")), (50, json!({"gate": {"open": false}})), (80, json!("march"))]
 }
 
 #[test]
@@ -78,22 +111,19 @@ fn a_stale_cache() {
         "verdict": "snapshot-incomplete", "tick": 80, "restored_at": 10, "stage": "movement",
         "differences": [{"path": "units[0].x", "left": 20, "right": 13}],
     });
-    audit("stale-cache", &gate_closes_between_marches(), expected);
+    audit("stale-cache", expected);
 }
 
 #[test]
 fn a_cache_that_outlives_a_rewind() {
-    let commands = [(2, json!("march")), (300, json!({"gate": {"open": false}}))];
-    let commands =
-        [&commands[..], &[(5, json!("march")), (8, json!("march")), (11, json!("march"))]].concat();
     let expected = json!({"verdict": "snapshot-incomplete", "stage": "movement", "differences/0/path": "units[0].x"});
-    assert_eq!(failed_check(&audit("cache-outlives-rewind", &commands, expected).1), "rollback");
+    assert_eq!(failed_check(&audit("cache-outlives-rewind", expected).1), "rollback");
 }
 
 #[test]
 fn presentation_touches_the_game() {
     let expected = json!({"verdict": "observer-effect", "tick": 61, "differences/0/path": "rng"});
-    let (_, found) = audit("drawing-rolls", &[(60, json!({"loot": 1}))], expected);
+    let (_, found) = audit("drawing-rolls", expected);
     assert_eq!(failed_check(&found), "observers");
 }
 
@@ -109,7 +139,7 @@ fn a_replay_recorded_while_drawing_is_diagnosed_by_verify() {
 #[test]
 fn leftovers_from_the_last_match() {
     let expected = json!({"verdict": "nondeterministic", "tick": 33, "stage": "orders", "differences/0/path": "units[64].x"});
-    let (shop, found) = audit("static-counter", &[(33, json!("recruit"))], expected);
+    let (shop, found) = audit("static-counter", expected);
     assert_eq!(failed_check(&found), "twice");
     shop.run("static-counter", &["verify", "a.replay"]).is_clean();
 }
@@ -120,7 +150,7 @@ fn a_leftover_that_only_a_fresh_process_lacks() {
         "verdict": "nondeterministic", "tick": 33, "stage": "orders",
         "differences": [{"path": "gold", "left": 1, "right": 0}],
     });
-    audit("static-flag", &[(33, json!("pray"))], expected);
+    audit("static-flag", expected);
 }
 
 #[test]
@@ -138,11 +168,11 @@ fn a_leftover_is_not_blamed_on_the_next_file_or_hidden_by_the_viewer() {
 #[test]
 fn a_clock_of_whole_seconds() {
     let expected = json!({"verdict": "nondeterministic", "tick": 250});
-    audit("clock-seconds", &[(250, json!("think"))], expected);
+    audit("clock-seconds", expected);
 }
 
 #[test]
 fn a_wall_clock_budget() {
     let expected = json!({"verdict": "nondeterministic", "tick": 250, "stage": "orders", "differences/0/path": "gold"});
-    audit("clock-budget", &[(250, json!("think"))], expected);
+    audit("clock-budget", expected);
 }

@@ -1,4 +1,4 @@
-//! The code in the docs is code that compiles, and their links lead somewhere.
+//! The code in the docs is code that compiles, their commands work and their links lead somewhere.
 
 use crate::folder::project;
 
@@ -24,6 +24,24 @@ fn each_file_in_the_tutorial_is_the_examples() {
             code
         };
         assert!(unmarked(&tutorial).contains(&unmarked(&code)), "{} has changed", file.display());
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_commands_in_the_readme_work() {
+    let readme = read("README.md");
+    let listed = readme.split("```sh\n").skip(1).flat_map(|it| it.split("```").next());
+    let quoted = readme.split('`').filter(|it| it.starts_with("reenact "));
+    // That command is what runs this test.
+    let commands: Vec<_> =
+        listed.flat_map(str::lines).chain(quoted).filter(|&it| it != "cargo test").collect();
+    assert!(commands.len() >= 5, "{commands:?}");
+    for command in commands {
+        let script = command.replace("cargo run --release --", "reenact");
+        assert!(!script.contains("cargo"), "this test cannot run `{command}`");
+        let ran = crate::folder::Folder::new().shell(&script);
+        assert_eq!(ran.code, 0, "`{command}`: {}{}", ran.out, ran.err);
     }
 }
 

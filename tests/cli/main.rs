@@ -10,3 +10,5 @@ mod main_job;
 #[cfg(unix)]
 mod outputs;
 mod terminal;
+#[cfg(unix)]
+mod tutorial;

@@ -1,11 +1,35 @@
-//! The command that the README shows.
+//! The command that the README and `docs/desyncs.md` show prints the reports that they show.
+
+const COMMAND: &str = "$ cargo run -q --manifest-path examples/Cargo.toml -p desync\n";
+
+/// Leaves out what the bug makes different in every run: which creeps are hit, and in which run.
+fn without_chance(report: &str) -> String {
+    let is_varying = |line: &str| ["creeps[", "id: ", "health: "].iter().any(|it| line.contains(it));
+    let line = |line: &str| match line.split_once(" at ") {
+        _ if !is_varying(line) => line.to_owned(),
+        Some((write, place)) => format!("{} at {place}", write.replace(char::is_numeric, "")),
+        None => line.replace(char::is_numeric, ""),
+    };
+    report.lines().map(line).collect::<Vec<_>>().join("\n")
+}
 
 #[test]
-fn the_desync_is_traced_to_its_stage_and_its_line() {
+fn the_reports_in_the_docs_are_what_the_example_prints() {
     let output = std::process::Command::new(env!("CARGO_BIN_EXE_desync")).output().unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
-    let verdict =
-        "nondeterministic: this build disagrees with itself at tick 2300, in stage `shooting`";
-    assert!(text.starts_with(verdict), "{text}");
-    assert!(text.contains("src/game.rs:") && text.contains("nearest.health = "), "{text}");
+    let printed = without_chance(&String::from_utf8(output.stdout).unwrap());
+    for page in [include_str!("../../../README.md"), include_str!("../../../docs/desyncs.md")] {
+        let (_, shown) = page.split_once(COMMAND).expect("the page shows the command");
+        let mut rest = &*printed;
+        for part in without_chance(shown.split("```").next().unwrap()).split('…').map(str::trim) {
+            let found = rest.split_once(part);
+            rest = found.unwrap_or_else(|| panic!("no {part:?} in:\n{printed}")).1;
+        }
+    }
+}
+
+#[test]
+fn the_faulty_line_in_the_docs_is_the_examples() {
+    let page = include_str!("../../../docs/desyncs.md");
+    let quoted = page.lines().find(|line| line.contains("by_id.into_values()")).unwrap();
+    assert!(include_str!("../src/game.rs").contains(quoted));
 }

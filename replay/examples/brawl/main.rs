@@ -8,7 +8,6 @@ mod narration;
 mod own_loop;
 mod scenario;
 
-use std::fs::File;
 use std::process::ExitCode;
 
 use reenact::cli::Cli;
@@ -22,14 +21,15 @@ fn main() -> Result<ExitCode, GameError> {
     if std::env::args_os().len() > 1 {
         return Ok(Cli::new().game(kit()).run());
     }
-    own_loop::play(File::create("match.replay")?)?;
+    own_loop::play("match.replay".as_ref())?;
     Ok(ExitCode::SUCCESS)
 }
 
 #[test]
 fn the_rules_hold_and_nothing_desyncs() {
     kit().assert_cases(1, 200);
-    let mut file = Vec::new();
-    own_loop::play(&mut file).unwrap();
-    kit().assert_audit(&reenact::Replay::from_bytes(file).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("match.replay");
+    own_loop::play(&path).unwrap();
+    kit().assert_audit(&reenact::Replay::open(path).unwrap());
 }

@@ -12,3 +12,4 @@ mod outputs;
 mod terminal;
 #[cfg(unix)]
 mod tutorial;
+mod watch;

@@ -8,17 +8,17 @@ use clap::{Parser, Subcommand};
 
 use crate::encoding::FieldPath;
 
-const EXIT_CODES: &str = "Exit codes: 0 all is well; 1 a finding; 2 could not run; \
-                          3 in sync as far as it goes, but a recording is cut short.";
+const EXIT_CODES: &str = "Exit codes: 0 if all is well, 1 if a fault was found, 2 if the command \
+                          could not run, and 3 if a replay is in sync but cut short.";
 
-/// Records a deterministic game, proves that it replays the same, and when it does not, says
-/// which tick, which stage, which field, and what kind of cause.
+/// Records a deterministic game and checks that its replays play back the same. When one does not,
+/// it names the tick, the stage, the field and the kind of cause.
 #[derive(Parser)]
 #[command(version, after_help = EXIT_CODES, max_term_width = 100)]
 pub(super) struct Args {
     #[command(subcommand)]
     pub(super) command: Command,
-    /// Print one JSON object a line
+    /// Print the results as JSON, with one object on each line
     #[arg(long, global = true, display_order = 100)]
     pub(super) json: bool,
     /// Use this many cores [default: all]
@@ -30,39 +30,39 @@ pub(super) struct Args {
 pub(super) enum Command {
     /// Play a scenario and record it
     Record(Record),
-    /// Play replays from their start, checking every tick's hash
+    /// Play replays from their start, and check the hash of every tick
     Verify(Verify),
-    /// Show a replay's header, length and size by part
+    /// Show a replay's header, its length and what takes up its space
     Info(Info),
     /// Print a replay's commands, events or hashes as JSON Lines
     Export(Export),
     /// Print the state at a tick as JSON
     State(State),
-    /// Print each change of some fields, with its tick and stage
+    /// Print each change to the given fields, with its tick and stage
     Watch(Watch),
-    /// List the source lines that write a field in one tick; needs gdb and line tables
+    /// List the source lines that write a field in one tick (needs gdb and line tables)
     Blame(Blame),
-    /// Find where peers' recordings, or two builds, diverge, and why
+    /// Find where and why peers' replays, or two builds, diverge
     Bisect(Bisect),
-    /// Group many replays by their faults
+    /// Verify many replays, and group those that fail by their cause
     Triage(Triage),
-    /// Find faults that will cause a desync later, on one machine
+    /// Find faults that will cause a desync later, using only this machine
     Audit(Audit),
-    /// Search for panics, hangs, desyncs and broken invariants, and save each find as a shrunk replay
+    /// Search for panics, hangs, desyncs and broken invariants, and save each as a small replay
     Fuzz(Fuzz),
     /// Write the smallest replay that still fails in the same way
     Shrink(Shrink),
-    /// Record golden replays again from their commands, after an intended change of rules
+    /// Record golden replays again from their commands, after you have changed the rules
     Update(Update),
-    /// Measure win rates over many seeds, against each scenario's [expect]
+    /// Measure win rates over many seeds, and compare them with each scenario's [expect] table
     Balance(Balance),
-    /// Write one HTML file in which to watch a match, or two side by side
+    /// Write an HTML file that shows a match, or two replays of it side by side
     View(View),
     /// List the built-in scenarios, or print one to start from
     Scenarios(Scenarios),
-    /// Print a shell's completion script
+    /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Serve `bisect --against` on standard input and output
+    /// Act as the other build for `--against`, which talks to it over standard input and output
     Worker,
 }
 
@@ -140,7 +140,7 @@ pub(super) struct OutputFile {
     /// The file to write
     #[arg(long = "output", short = 'o', value_name = "FILE")]
     pub(super) path: PathBuf,
-    /// Overwrite it if it exists
+    /// Overwrite the file if it exists
     #[arg(long)]
     pub(super) force: bool,
 }
@@ -154,24 +154,25 @@ pub(super) struct Ignore {
 
 #[derive(clap::Args)]
 pub(super) struct Show {
-    /// List only the differences within this part of the state; all are still compared and counted
+    /// List only the differences in this part of the state. The rest are still compared and counted
     #[arg(long = "show", value_name = "PATH", id = "show")]
     pub(super) paths: Vec<FieldPath>,
-    /// Name the source line of the first write that differs; needs gdb and line tables
+    /// Name the source line of the first write that differs (needs gdb and line tables)
     #[arg(long)]
     pub(super) blame: bool,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Rules {
-    /// Play the file's commands under today's rules, even if that is not the recorded match
+    /// Play the replay's commands under this build's rules, even if the match then goes differently
     #[arg(long)]
     pub(super) current_rules: bool,
 }
 
 #[derive(clap::Args)]
 pub(super) struct StepTimeout {
-    /// Report a step as hung after this many seconds; 0 catches no hang or crash, which suits a debugger
+    /// Report a hang if a step takes longer than this. With 0, neither hangs nor crashes are caught,
+    /// which is what a debugger needs
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     step_timeout: Duration,
 }
@@ -188,23 +189,23 @@ pub(super) struct Record {
     pub(super) scenario: PathBuf,
     #[command(flatten)]
     pub(super) output: OutputFile,
-    /// Replace the scenario's seed
+    /// Use this seed instead of the scenario's
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
-    /// Replace the scenario's length; a match that is decided still stops there
+    /// Play this many ticks instead of the scenario's length. The match still stops once it is over
     #[arg(long, value_name = "N")]
     pub(super) ticks: Option<u32>,
-    /// Play these JSON Lines, as `export` prints them, instead of the scenario's bots and orders;
-    /// `-` is standard input
+    /// Play the commands in this file instead of the scenario's bots and orders. It holds JSON Lines
+    /// as `export` prints them, and `-` means standard input
     #[arg(long, value_name = "FILE")]
     pub(super) commands: Option<PathBuf>,
-    /// Swap the sides' places and order, as `balance` does for every other match
+    /// Swap the sides' places and order, as `balance` does in every second match
     #[arg(long)]
     pub(super) swap_sides: bool,
-    /// Store a note in the header
+    /// Store a label in the replay's header
     #[arg(long, value_name = "KEY=VALUE", value_parser = label)]
     pub(super) label: Vec<(String, String)>,
-    /// Store a state every N ticks [default: every minute, or every 64 turns]
+    /// Store the whole state every N ticks, for seeking [default: every minute, or every 64 turns]
     #[arg(long, value_name = "N")]
     pub(super) keyframe_every: Option<u32>,
 }
@@ -214,10 +215,10 @@ pub(super) struct Verify {
     /// Replays, and folders to search for *.replay
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
-    /// Check the game's invariants after every tick too
+    /// Also check the game's invariants after every tick
     #[arg(long)]
     pub(super) invariants: bool,
-    /// Play with today's data files, not the statistics stored in the replay
+    /// Play with this build's data files instead of the statistics stored in the replay
     #[arg(long)]
     pub(super) current_content: bool,
     #[command(flatten)]
@@ -226,7 +227,7 @@ pub(super) struct Verify {
     pub(super) step_timeout: StepTimeout,
     #[command(flatten)]
     pub(super) show: Show,
-    /// Exit as `git bisect run` expects: 0 good, 1 bad, 125 cannot tell
+    /// Use the exit codes of `git bisect run`: 0 for good, 1 for bad and 125 for cannot tell
     #[arg(long)]
     pub(super) git_bisect: bool,
     /// Also write the results as JUnit XML
@@ -241,7 +242,7 @@ pub(super) struct Verify {
 pub(super) struct Info {
     /// A replay of any game
     pub(super) file: PathBuf,
-    /// Print the stored setup as JSON instead
+    /// Print only the match's setup, as JSON
     #[arg(long)]
     pub(super) setup: bool,
 }
@@ -250,10 +251,10 @@ pub(super) struct Info {
 pub(super) struct Export {
     /// A replay
     pub(super) file: PathBuf,
-    /// Play it and print its events, instead of its commands
+    /// Play the replay, and print its events instead of its commands
     #[arg(long, conflicts_with = "hashes")]
     pub(super) events: bool,
-    /// Print every tick's hash, instead of its commands
+    /// Print the hash of every tick instead of the commands
     #[arg(long)]
     pub(super) hashes: bool,
     #[command(flatten)]
@@ -264,10 +265,11 @@ pub(super) struct Export {
 pub(super) struct State {
     /// A replay
     pub(super) file: PathBuf,
-    /// Tick 0 is the state made from the setup; tick N is the state after N steps
+    /// The tick to print. Tick 0 is the state made from the setup, and tick N follows N steps
     #[arg(long, value_name = "N")]
     pub(super) tick: u32,
-    /// Print only this part; for a path into every row, an object with each row's path as a key
+    /// Print only this part of the state. A path such as 'units[].health' gives an object with one
+    /// key for each row
     #[arg(long, value_name = "PATH")]
     pub(super) path: Option<FieldPath>,
     #[command(flatten)]
@@ -281,7 +283,7 @@ pub(super) struct Watch {
     /// Parts of the state, such as 'units[17].health' or 'units[].target'
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<FieldPath>,
-    /// Start with the step that makes this tick
+    /// Start with the changes made in this tick
     #[arg(long, value_name = "N")]
     pub(super) from: Option<u32>,
     /// Stop after this tick
@@ -297,7 +299,7 @@ pub(super) struct Blame {
     pub(super) file: PathBuf,
     /// One field of the state, such as 'units[17].health'
     pub(super) path: FieldPath,
-    /// The tick whose step is watched
+    /// The tick in which to look for writes
     #[arg(long, value_name = "N")]
     pub(super) tick: u32,
     #[command(flatten)]
@@ -309,7 +311,7 @@ pub(super) struct Triage {
     /// Replays, and folders to search for *.replay
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
-    /// Check the game's invariants after every tick too
+    /// Also check the game's invariants after every tick
     #[arg(long)]
     pub(super) invariants: bool,
     #[command(flatten)]
@@ -320,26 +322,26 @@ pub(super) struct Triage {
 
 #[derive(clap::Args)]
 pub(super) struct Bisect {
-    /// A replay; with --against, also a folder to search for *.replay
+    /// A replay. With --against, it can also be a folder to search for *.replay
     pub(super) file: PathBuf,
-    /// Other peers' recordings of the same match
+    /// Other peers' replays of the same match
     #[arg(conflicts_with_all = ["against", "timeout"], value_name = "OTHER")]
     pub(super) others: Vec<PathBuf>,
     #[command(flatten)]
     pub(super) show: Show,
-    /// Play FILE on this build and on another, which the shell runs as `COMMAND worker`
+    /// Play FILE on this build and on another one, which the shell starts as `COMMAND worker`
     #[arg(long, value_name = "COMMAND")]
     pub(super) against: Option<String>,
     #[command(flatten)]
     pub(super) ignore: Ignore,
-    /// How long the other build may take over one answer
+    /// How long to wait for each answer from the other build
     #[arg(long, value_name = "SECONDS", default_value = "60")]
     pub(super) timeout: NonZeroU32,
 }
 
 #[derive(clap::Args)]
 pub(super) struct Audit {
-    /// A replay that this build plays in sync
+    /// A replay that passes `verify` on this build
     pub(super) file: PathBuf,
     #[command(flatten)]
     pub(super) show: Show,
@@ -351,40 +353,40 @@ pub(super) struct Audit {
 
 #[derive(clap::Args)]
 pub(super) struct Fuzz {
-    /// The game to fuzz [default: each that has a generator, or with --from, recordings]
+    /// The game to fuzz [default: every game that has a generator, or a replay in --from]
     #[arg(long, value_name = "G")]
     pub(super) game: Option<String>,
     /// Start from these replays, and from the *.replay files in these folders
     #[arg(long, value_name = "PATH", num_args = 1..)]
     pub(super) from: Vec<PathBuf>,
-    /// Resume from the replays in this folder, and add those that reach something new
+    /// Resume from the replays in this folder, and add each match that reaches something new
     #[arg(long, value_name = "DIR")]
     pub(super) corpus: Option<PathBuf>,
-    /// Also play each match on another build, which the shell runs as `COMMAND worker`
+    /// Also play each match on another build, which the shell starts as `COMMAND worker`
     #[arg(long, value_name = "COMMAND")]
     pub(super) against: Option<String>,
-    /// Make no match with the game's generator
+    /// Do not use the game's generator, and only make changes to the given replays
     #[arg(long)]
     pub(super) no_generator: bool,
-    /// Repeat an earlier run [default: a new seed, which is printed]
+    /// The seed of the search, with which you can repeat an earlier run [default: a new seed, which is printed]
     #[arg(long, value_name = "N")]
     pub(super) seed: Option<u64>,
     /// How many matches to try for each game [default: 2000]
     #[arg(long, value_name = "N", conflicts_with = "seconds")]
     pub(super) cases: Option<NonZeroU64>,
-    /// How long to search, shared among the games
+    /// How many seconds to search for, in total over all games
     #[arg(long, value_name = "N")]
     pub(super) seconds: Option<NonZeroU32>,
-    /// Try only every Nth case, starting with the Kth, for a CI matrix with one seed
+    /// Do the Kth of N shares of the search, so that CI jobs with the same seed can split it
     #[arg(long, value_name = "K/N", value_parser = shard)]
     pub(super) shard: Option<(u64, u64)>,
-    /// Go on after the first find
+    /// Keep searching after the first failure
     #[arg(long)]
     pub(super) keep_going: bool,
-    /// Try the one match that these bytes make, such as a cargo-fuzz crash file
+    /// Try only the match that the generator makes from this file, such as a cargo-fuzz crash file
     #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "cases", "seconds", "shard", "from", "corpus", "against", "no_generator"])]
     pub(super) from_bytes: Option<PathBuf>,
-    /// The folder for finds
+    /// The folder in which to save the matches that fail
     #[arg(long, short, value_name = "DIR", default_value = "fuzz-finds")]
     pub(super) output: PathBuf,
     #[command(flatten)]
@@ -406,10 +408,11 @@ pub(super) struct Update {
     /// Replays, and folders to search for *.replay
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
-    /// Also replace the stored statistics with today's data files
+    /// Also replace the stored statistics with those in this build's data files
     #[arg(long)]
     pub(super) current_content: bool,
-    /// Also replace files that are cut short, panicked or hold a desync, once their bug is fixed
+    /// Also replace replays that are cut short, end in a panic or hold a desync. Use this once their
+    /// bug is fixed
     #[arg(long)]
     pub(super) discard_evidence: bool,
     /// Say what would change, and write nothing
@@ -422,11 +425,11 @@ pub(super) struct Balance {
     /// TOML files, or names of built-in scenarios
     #[arg(required = true, value_name = "SCENARIO")]
     pub(super) scenarios: Vec<PathBuf>,
-    /// Play exactly this many seeds, each from both ends [default: the scenario's or 32, and more
-    /// while a rate is undecided]
+    /// Play exactly this many seeds, each also with the sides swapped [default: the scenario's
+    /// number or 32, and more while a win rate is too close to its limit to judge]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub(super) seeds: Option<u32>,
-    /// List every match, with the flags that record it
+    /// List every match, with the flags that make `record` play it
     #[arg(long)]
     pub(super) matches: bool,
 }
@@ -435,17 +438,17 @@ pub(super) struct Balance {
 pub(super) struct View {
     /// A replay
     pub(super) file: PathBuf,
-    /// Another recording of the same match, to show beside it
+    /// Another replay of the same match, to show beside the first
     pub(super) other: Option<PathBuf>,
     #[command(flatten)]
     pub(super) output: OutputFile,
-    /// Keep every tick from this one on; a long match is otherwise sampled
+    /// Include every tick from this one on. Otherwise, only some ticks of a long match are included
     #[arg(long, value_name = "N")]
     pub(super) from: Option<u32>,
-    /// Keep every tick up to this one
+    /// Include every tick up to this one
     #[arg(long, value_name = "N")]
     pub(super) to: Option<u32>,
-    /// Add to the finding the source line of the first write that differs; needs gdb and line tables
+    /// Also show the source line of the first write that differs (needs gdb and line tables)
     #[arg(long, conflicts_with = "current_rules")]
     pub(super) blame: bool,
     #[command(flatten)]

@@ -4,18 +4,23 @@ const COMMAND: &str = "$ cargo run -q --manifest-path examples/Cargo.toml -p des
 
 /// Leaves out what the bug makes different in every run: which creeps are hit, and in which run.
 fn without_chance(report: &str) -> String {
-    let is_varying = |line: &str| ["creeps[", "id: ", "health: "].iter().any(|it| line.contains(it));
+    let is_varying =
+        |line: &str| ["creeps[", "id: ", "health: "].iter().any(|it| line.contains(it));
     let line = |line: &str| match line.split_once(" at ") {
         _ if !is_varying(line) => line.to_owned(),
         Some((write, place)) => format!("{} at {place}", write.replace(char::is_numeric, "")),
         None => line.replace(char::is_numeric, ""),
     };
-    report.lines().map(line).collect::<Vec<_>>().join("\n")
+    // This note comes only if the runs under the debugger hit other creeps than the first two did.
+    let lines = report.lines().filter(|line| !line.contains("Played twice more"));
+    lines.map(line).collect::<Vec<_>>().join("\n")
 }
 
 #[test]
 fn the_reports_in_the_docs_are_what_the_example_prints() {
-    let output = std::process::Command::new(env!("CARGO_BIN_EXE_desync")).output().unwrap();
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_desync"));
+    let output =
+        command.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).output().unwrap();
     let printed = without_chance(&String::from_utf8(output.stdout).unwrap());
     for page in [include_str!("../../../README.md"), include_str!("../../../docs/desyncs.md")] {
         let (_, shown) = page.split_once(COMMAND).expect("the page shows the command");

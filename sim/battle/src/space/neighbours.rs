@@ -34,11 +34,6 @@ impl Neighbours {
         Self { grid, anchors, full_cores, pairs, was_piled: false }
     }
 
-    /// The pairs leave out the dead, who may live again after a rewind.
-    pub fn forget(&mut self) {
-        self.anchors.clear();
-    }
-
     /// Fills `found` with the living pairs that overlap. `may_be_piled` must be true if a grid of
     /// the units as they stand could leave some out: which ones then depends on that very grid.
     pub fn close_pairs(

@@ -34,7 +34,7 @@ impl Stride {
 
 #[derive(Clone, Debug)]
 pub(super) struct Crowd {
-    pub neighbours: Neighbours,
+    neighbours: Neighbours,
     /// One for each unit.
     pub strides: Vec<Stride>,
     pairs: Vec<(Id, Id)>,

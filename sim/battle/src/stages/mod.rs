@@ -118,7 +118,7 @@ impl Scratch {
         // stays true, since it is stored with all that it depends on.
         let Self {
             context,
-            crowd,
+            crowd: _,
             routing,
             reach_memo: _,
             contacts,
@@ -127,8 +127,8 @@ impl Scratch {
             are_targets_judged,
             events,
         } = self;
+        // This also makes the crowd look for its pairs again, which leave out the dead.
         context.reset();
-        crowd.neighbours.forget();
         routing.forget();
         contacts.clear();
         hits.clear();

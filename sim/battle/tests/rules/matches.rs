@@ -96,9 +96,16 @@ fn a_rewound_battle_keeps_nothing_from_the_ticks_that_it_left() {
         let mut rewound = running.clone();
         for tick in 1..5000 {
             if tick % 13 == 0 {
-                // By the end, walls have fallen and units have died.
-                rewound.rewind(&plan.setup, ended.state().clone()).unwrap();
-                (0..3).for_each(|_| _ = reenact::step(&mut rewound, &[]));
+                // By the end, walls have fallen. In the other state, the dead lie where they stand.
+                let mut thinned = running.state().clone();
+                for unit in thinned.units.iter_mut().step_by(2) {
+                    (unit.health, unit.phase) = (0, Phase::Idle);
+                    (unit.task, unit.motion, unit.target) = (None, None, None);
+                }
+                for state in [ended.state().clone(), thinned] {
+                    rewound.rewind(&plan.setup, state).unwrap();
+                    (0..3).for_each(|_| _ = reenact::step(&mut rewound, &[]));
+                }
                 rewound.rewind(&plan.setup, running.state().clone()).unwrap();
             }
             if tick % 17 == 0 {

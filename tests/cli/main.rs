@@ -10,4 +10,6 @@ mod main_job;
 #[cfg(unix)]
 mod outputs;
 mod terminal;
+#[cfg(unix)]
+mod tutorial;
 mod watch;

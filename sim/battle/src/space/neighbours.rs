@@ -3,9 +3,8 @@
 
 use std::ops::ControlFlow;
 
-use reenact_math::{Length, Vec2};
+use reenact_math::{Length, Vec2, squared_gap};
 
-use super::grid::squared_gap;
 use super::{Grid, Shape};
 use crate::roster::Roster;
 use crate::{Id, Unit};

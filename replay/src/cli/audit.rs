@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -94,9 +94,9 @@ impl Assistants {
 impl Assistance for Assistants {
     fn start(&self, one_play: Duration) {
         let count = (jobs().get() - 1).min(MOST_ASSISTANTS);
-        if one_play >= WORTH_ASSISTING {
+        if one_play >= WORTH_ASSISTING && count > 0 {
             // The audit makes every play that no assistant has made.
-            self.processes.replace((0..count).flat_map(|nth| self.spawn(nth, count)).collect());
+            self.processes.replace((0..=count).flat_map(|nth| self.spawn(nth, count)).collect());
         }
     }
 
@@ -105,5 +105,12 @@ impl Assistance for Assistants {
         let news = self.messages.1.try_iter().filter(|message| message.replay == self.replay);
         results.extend(news.map(|message| message.played));
         results.iter().find(|played| played.play == *play).cloned()
+    }
+
+    fn wait_for(&self, play: &Play, deadline: Instant) {
+        let is_awaited = || self.result(play).is_none() && Instant::now() < deadline;
+        while !self.processes.borrow().is_empty() && is_awaited() {
+            std::thread::sleep(Duration::from_millis(2));
+        }
     }
 }

@@ -1,9 +1,10 @@
 //! Shares an audit's long plays with other processes.
 //!
 //! They are not threads, as two matches at once could disturb each other through a game's statics.
-//! The audit works forwards through its plays, and its assistants work backwards.
+//! The audit works forwards through its plays, and its assistants work backwards. One more
+//! assistant makes the play with pauses, so that those pass while the others work.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,9 @@ pub(crate) trait Assistance {
     fn result(&self, _play: &Play) -> Option<Played> {
         None
     }
+
+    /// Waits for that result until `deadline`, if any assistant is at work.
+    fn wait_for(&self, _play: &Play, _deadline: Instant) {}
 }
 
 impl Assistance for () {}
@@ -49,6 +53,7 @@ impl Assistance for () {}
 #[cfg(feature = "cli")]
 impl crate::tools::Investigation {
     /// Makes the plays that fall to the `nth` of `count` assistants, up to the first that differs.
+    /// The one that comes after those has the pauses.
     pub(crate) fn assist(
         &self,
         game: &dyn crate::simulation::AnyGame,
@@ -69,7 +74,11 @@ impl crate::tools::Investigation {
         }
         let (repeater, mut plays) =
             (Repeater { investigation: self, game, first: &first }, Vec::new());
-        for check in ["observers", "orders", "restore", "rollback"] {
+        let (checks, nth) = match nth < count {
+            true => (&["observers", "orders", "restore", "rollback"][..], nth),
+            false => (&["stall"][..], 0),
+        };
+        for &check in checks {
             // The audit itself reports what the game lacks.
             let conditions =
                 Plan::of(check, &repeater).map(|plan| plan.conditions).unwrap_or_default();

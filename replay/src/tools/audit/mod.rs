@@ -5,7 +5,7 @@ mod in_tests;
 mod plans;
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use self::assistance::{Assistance, Play};
 use self::plans::{CHECKS, Plan};
@@ -127,8 +127,14 @@ impl Audit<'_> {
         Ok((plan.result, plan.detail, None))
     }
 
-    /// It never waits for an assistant, so a hang or a crash there is met here too.
+    /// It makes any play that no assistant has finished, so a hang or a crash there is met here too.
     fn play(&self, play: &Play, condition: &Condition) -> Result<Repeated> {
+        if let Condition::Stalled(pauses) = condition {
+            // A pause cannot be cut short, and the assistant's began long ago.
+            let paused: Duration = pauses.iter().map(|pause| pause.1).sum();
+            let usual = paused + 2 * self.repeater.first.time;
+            self.assistance.wait_for(play, self.played_at + 2 * usual);
+        }
         let elsewhere = || self.assistance.result(play);
         let is_settled = || elsewhere().is_some_and(|it| it.stray.is_none());
         Ok(match self.repeater.play(condition, &is_settled)? {

@@ -1,11 +1,12 @@
 //! Blows and shots, worked out again from where everyone stood.
 
-use std::collections::BTreeSet;
-
 use reenact::{Findings, Stepped};
 
-use super::{MELEE, SHOTS, area, row};
-use crate::{Buff, Cell, Damage, Event, Flight, Formation, Line, Setup, State, Tactics, Unit};
+use super::referee::rectangle;
+use super::{MELEE, SHOTS, row};
+use crate::{
+    Bounds, Buff, Cell, Damage, Event, Flight, Formation, Line, Setup, State, Tactics, Unit,
+};
 
 pub(super) fn check(state: &State, tick: &Stepped<'_, Tactics>, findings: &mut Findings) {
     for event in tick.events {
@@ -115,11 +116,13 @@ pub(super) fn may_aim(
 ) -> bool {
     let Some(missile) = setup.kind(ours.id, unit.id).missile else { return false };
     let range = u32::from(missile.range) + bonus(setup, ours, unit, |buff| buff.range.into());
-    let area = BTreeSet::from_iter(area(theirs));
+    let area = rectangle(theirs);
+    let is_theirs =
+        |x, y| area.is_some_and(|Bounds { min, max }| is_within([min, max], Cell { x, y }));
     if theirs.units.iter().all(|other| other.cell != at) {
         findings.reached("shot at a gap");
     }
-    if steps(unit.cell, at) > range || !area.contains(&(at.x, at.y)) {
+    if steps(unit.cell, at) > range || !is_theirs(at.x, at.y) {
         return false;
     }
     if missile.flight == Flight::Arcing {
@@ -127,7 +130,10 @@ pub(super) fn may_aim(
     }
     findings.reached("direct shot");
     let around = [(1, 0), (-1, 0), (0, 1), (0, -1)];
-    let outside = around.iter().any(|(x, y)| !area.contains(&(at.x + x, at.y + y)));
+    let outside = around.iter().any(|(x, y)| !is_theirs(at.x + x, at.y + y));
+    if !outside {
+        return false;
+    }
     // The line meets cell borders only at even multiples of 1 / `parts`, so odd ones sample every
     // stretch between them.
     let (dx, dy) = (at.x - unit.cell.x, at.y - unit.cell.y);
@@ -138,6 +144,13 @@ pub(super) fn may_aim(
         y: unit.cell.y + nearest(dy, part),
     });
     let others = state.formations.iter().filter(|other| other.id != ours.id);
-    let bodies: Vec<_> = others.flat_map(|other| &other.units).map(|body| body.cell).collect();
-    outside && !crossed.into_iter().any(|cell| cell != at && bodies.contains(&cell))
+    let bodies = others.flat_map(|other| &other.units).map(|body| body.cell);
+    let mut near = bodies.filter(|&body| body != at && is_within([unit.cell, at], body));
+    !near.any(|body| crossed.clone().any(|cell| cell == body))
+}
+
+/// Whether `cell` is in the rectangle that has these two corners.
+fn is_within([a, b]: [Cell; 2], cell: Cell) -> bool {
+    (a.x.min(b.x)..=a.x.max(b.x)).contains(&cell.x)
+        && (a.y.min(b.y)..=a.y.max(b.y)).contains(&cell.y)
 }

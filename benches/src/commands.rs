@@ -5,7 +5,7 @@ use std::fs;
 use crate::Result;
 use crate::programs::{Bench, Target, median, run, run_expecting};
 
-const PAIRS: usize = 5;
+const PAIRS: usize = 3;
 /// One pause of 1.01 seconds, and six of a twentieth of that.
 const AUDIT_WAITS_SECONDS: f64 = 1.01 * 1.3;
 

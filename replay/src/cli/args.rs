@@ -74,6 +74,7 @@ impl Command {
             | Self::Triage(Triage { step_timeout, .. })
             | Self::Audit(Audit { step_timeout, .. })
             | Self::Fuzz(Fuzz { step_timeout, .. })
+            | Self::View(View { step_timeout, .. })
             | Self::Shrink(Shrink { step_timeout, .. }) => step_timeout.get(),
             _ => None,
         }
@@ -453,6 +454,8 @@ pub(super) struct View {
     pub(super) blame: bool,
     #[command(flatten)]
     pub(super) rules: Rules,
+    #[command(flatten)]
+    pub(super) step_timeout: StepTimeout,
 }
 
 #[derive(clap::Args)]

@@ -99,9 +99,9 @@ impl Cli {
     /// Runs the command in the process's arguments. From this call on, whatever else the process
     /// prints to standard output goes to standard error, so that games cannot spoil the results.
     ///
-    /// `verify`, `audit`, `fuzz` and `shrink` start the program again with the same arguments and
-    /// play there, so that they outlive a hang or a crash. What `main` does before this call is
-    /// thus done twice.
+    /// `verify`, `triage`, `audit`, `fuzz`, `shrink` and `view` start the program again with the
+    /// same arguments and play there, so that they outlive a hang or a crash. What `main` does
+    /// before this call is thus done more than once.
     pub fn run(self) -> ExitCode {
         ExitCode::from(self.run_for_code())
     }

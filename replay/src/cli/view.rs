@@ -1,6 +1,6 @@
 //! `view`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -8,13 +8,16 @@ use super::blame::{Runs, complete};
 use super::console::{Console, Exit};
 use super::files::open_replay;
 use super::output::{Content, Output};
-use super::problem::{About, CliResult};
+use super::problem::{About, CliResult, Problem};
+use super::supervised::fatal_report;
 use super::update::under_current_rules;
 use super::{Cli, args};
 use crate::diagnosis::report::{Report, Verdict};
 use crate::file::Replay;
+use crate::simulation::AnyGame;
 use crate::tools::blame::Tool;
-use crate::tools::{ViewOptions, view_with};
+use crate::tools::fuzz::supervision::{Fatality, Job, Supervision};
+use crate::tools::{ViewOptions, verify, view_with};
 
 #[derive(Serialize)]
 struct Summary {
@@ -33,15 +36,22 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> CliRes
     let output = Output::of(&args.output, Content::Page, &paths)?;
     let open =
         |path: &&Path| under_current_rules(cli, console, &args.rules, path, open_replay(path)?);
-    let replays = paths.iter().map(open).collect::<CliResult<Vec<Replay>>>()?;
+    let mut replays = paths.iter().map(open).collect::<CliResult<Vec<Replay>>>()?;
+    let (game, supervision) = (cli.find_game(&replays[0].header().game), cli.supervision());
+    let fatalities = find_fatal_steps(supervision, game, &mut replays);
     let mark =
         if args.rules.current_rules { ", under today's rules and not as recorded" } else { "" };
     let names: Vec<String> = short_names(&paths).into_iter().map(|name| name + mark).collect();
     let files: Vec<(&str, &Replay)> = names.iter().map(String::as_str).zip(&replays).collect();
-    let game = cli.find_game(&replays[0].header().game);
 
     let both: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
-    let blame = |report: &mut Report, side: Option<usize>| {
+    let revise = |report: &mut Report, side: Option<usize>, is_leading: bool| {
+        let mut known = fatalities.iter().filter(|(file, _)| side.is_none_or(|side| side == *file));
+        let fatal = known.find(|(_, fatality)| report.tick == Some(fatality.call.tick));
+        if let Some((_, fatality)) = fatal.filter(|_| report.verdict == Verdict::Panicked) {
+            *report = fatal_report(fatality);
+            return;
+        }
         let invariants = game.is_some_and(|game| game.invariants().is_some());
         let (files, tool) = match side {
             None => (&paths[..], Tool::Bisect),
@@ -50,11 +60,18 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> CliRes
             }
             Some(side) => (&paths[side..=side], Tool::Audit),
         };
-        let show = args::Show { paths: Vec::new(), blame: args.blame };
+        let show = args::Show { paths: Vec::new(), blame: args.blame && is_leading };
         complete(report, &show, &args::Ignore { paths: Vec::new() }, files, Runs::Of(tool));
     };
-    let page = view_with(game, &files, ViewOptions { from: args.from, to: args.to }, blame)
-        .about(Path::new(&both.join(" and ")))?;
+    let both = PathBuf::from(both.join(" and "));
+    let job = Job::new(&["view"], supervision.fatality(first_try()).is_some().into());
+    let options = ViewOptions { from: args.from, to: args.to };
+    let page = supervision
+        .attempt(job, || view_with(game, &files, options, revise))
+        .map_err(|fatality| {
+            Problem::at(&both, format!("no page can be made: {}", fatality.failure()))
+        })?
+        .about(&both)?;
     output.write_whole(page.html.as_bytes())?;
 
     let summary = Summary {
@@ -88,11 +105,35 @@ pub(super) fn run(cli: &Cli, console: &mut Console, args: &args::View) -> CliRes
     Ok(Exit::Fine)
 }
 
+fn first_try() -> Job {
+    Job::new(&["view"], 0)
+}
+
+/// If the first try at the page ended a process, finds the files whose steps do that, and keeps
+/// those steps from being played again.
+fn find_fatal_steps(
+    supervision: &dyn Supervision,
+    game: Option<&dyn AnyGame>,
+    replays: &mut [Replay],
+) -> Vec<(usize, Fatality)> {
+    let Some(game) = game.filter(|_| supervision.fatality(first_try()).is_some()) else {
+        return Vec::new();
+    };
+    let fatal = replays.iter_mut().enumerate().filter_map(|(file, replay)| {
+        let job = Job::new(&["verify"], file as u64);
+        let fatality =
+            supervision.attempt(job, || verify(game, replay, Default::default())).err()?;
+        replay.fatal_tick = Some(fatality.call.tick).filter(|_| fatality.call.is_step);
+        Some((file, fatality))
+    });
+    fatal.collect()
+}
+
 /// Pages get passed around, so they name no more folders than it takes to tell two files apart.
 fn short_names(paths: &[&Path]) -> Vec<String> {
     let tail = |path: &Path, parts: usize| {
         let skipped = path.iter().count().saturating_sub(parts);
-        path.iter().skip(skipped).collect::<std::path::PathBuf>().display().to_string()
+        path.iter().skip(skipped).collect::<PathBuf>().display().to_string()
     };
     let same_name = matches!(paths, [left, right] if left.file_name() == right.file_name());
     paths.iter().map(|path| tail(path, 1 + usize::from(same_name))).collect()

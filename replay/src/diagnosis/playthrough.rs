@@ -81,7 +81,7 @@ impl<'a> Playthrough<'a> {
             scheme: script.scheme,
         };
         this.attempt(|this| {
-            this.run = Some(Run::start(game, start)?);
+            this.run.insert(Run::start(game, start)?).stop_before(script.replay.fatal_tick);
             if this.is_checked() {
                 this.beside(Aside::Looking, |run| run.ask(|live| live.start_checking()))?;
             }

@@ -31,6 +31,9 @@ pub struct Replay {
     contents: Arc<Contents>,
     /// Stands in for the stored setup.
     other_setup: Option<Arc<Packed>>,
+    /// A tick whose step is known to hang or crash this build, and so is not to be played.
+    #[cfg(feature = "harness")]
+    pub(crate) fatal_tick: Option<u32>,
     source: Arc<Mutex<dyn Source>>,
 }
 
@@ -67,6 +70,8 @@ impl Replay {
         Ok(Self {
             contents: Arc::new(contents),
             other_setup: None,
+            #[cfg(feature = "harness")]
+            fatal_tick: None,
             source: Arc::new(Mutex::new(source)),
         })
     }

@@ -27,13 +27,15 @@ impl<'a> Run<'a> {
     pub(crate) fn of_replay(game: &'a dyn AnyGame, replay: &Replay, tick: u32) -> Result<Self> {
         let is_first = tick == replay.start_tick();
         let state = if is_first { replay.start_state()? } else { replay.stored_state(tick)? };
-        Self::start(
+        let mut run = Self::start(
             game,
             Start {
                 scheme: replay.hash_scheme(),
                 ..Start::at(replay.setup(), tick, state.as_ref())
             },
-        )
+        )?;
+        run.stop_before(replay.fatal_tick);
+        Ok(run)
     }
 
     fn new(tick: u32, start: impl FnOnce() -> Result<Box<dyn Match + 'a>>) -> Result<Self> {
@@ -67,7 +69,11 @@ impl<'a> Run<'a> {
     ) -> Result<Option<u32>> {
         self.tick = self.tick.wrapping_add(1);
         if self.fatal_tick == Some(self.tick) {
-            return Err(Error::Panicked { tick: self.tick, panic: Panic::default() });
+            let message = "its step hangs or ends the process".to_owned();
+            return Err(Error::Panicked {
+                tick: self.tick,
+                panic: Panic { message, ..Panic::default() },
+            });
         }
         let live = self.live.as_deref_mut().expect("only `drop` takes the match");
         let stepped = call(Call { tick: self.tick, is_step: true }, || live.step(commands, stages));

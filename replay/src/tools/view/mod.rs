@@ -72,16 +72,16 @@ pub fn view(
     files: &[(&str, &Replay)],
     options: ViewOptions,
 ) -> Result<Page> {
-    view_with(game, files, options, |_, _| {})
+    view_with(game, files, options, |_, _, _| {})
 }
 
-/// As [`view`], and lets `complete` add to the leading report. It is told which file that is
-/// about, unless it is about the pair.
+/// As [`view`], and lets `revise` change each report. It is told which file that is about, unless
+/// it is about the pair, and whether it is the leading one.
 pub(crate) fn view_with(
     game: Option<&dyn AnyGame>,
     files: &[(&str, &Replay)],
     options: ViewOptions,
-    complete: impl FnOnce(&mut Report, Option<usize>),
+    mut revise: impl FnMut(&mut Report, Option<usize>, bool),
 ) -> Result<Page> {
     let replays: Vec<&Replay> = files.iter().map(|(_, replay)| *replay).collect();
     let ([lead] | [lead, _]) = replays[..] else {
@@ -118,8 +118,8 @@ pub(crate) fn view_with(
             findings.insert(findings.partition_point(|it| !it.is_clean()), found);
         }
     }
-    if let Some(Finding { report, side }) = findings.first_mut() {
-        complete(report, *side);
+    for (nth, Finding { report, side }) in findings.iter_mut().enumerate() {
+        revise(report, *side, nth == 0);
     }
     let opens_at = findings.iter().find_map(|finding| finding.report.tick).or(options.from);
     let opens_at = opens_at.unwrap_or(first).clamp(first, last);

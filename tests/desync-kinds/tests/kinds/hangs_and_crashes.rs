@@ -32,6 +32,16 @@ fn verify_and_audit_name_the_tick() {
 }
 
 #[test]
+fn a_page_shows_the_match_up_to_that_tick() {
+    let shop = workshop();
+    for (fault, verdict) in &FAULTS[..2] {
+        let view = ["view", "fatal.replay", "-o", "a.html", "--force", PATIENCE];
+        let page = shop.run(fault, &view).is(0, json!({"verdict": verdict, "opens_at": 7}));
+        assert!(page["states"].as_u64() >= Some(7), "{page}");
+    }
+}
+
+#[test]
 fn such_files_do_not_stop_a_folder() {
     let shop = workshop();
     std::fs::copy(shop.path("fatal.replay"), shop.path("m.replay")).unwrap();

@@ -45,8 +45,7 @@ pub(super) struct Explainer<'a> {
 
 /// Names a replay by its contents, so that it never takes the place of another.
 pub(super) fn save_in(folder: &Path, label: &str, replay: &[u8]) -> CliResult<PathBuf> {
-    let name = format!("{label}-{}", &blake3::hash(replay).to_hex()[..8]);
-    let file = folder.join(name.replace(|c: char| !c.is_alphanumeric(), "-") + ".replay");
+    let file = path_in(folder, label, replay);
     let is_there = || std::fs::read(&file).is_ok_and(|old| old == replay);
     if !is_there() {
         std::fs::create_dir_all(folder).about(folder)?;
@@ -56,6 +55,12 @@ pub(super) fn save_in(folder: &Path, label: &str, replay: &[u8]) -> CliResult<Pa
         written.or_else(|problem| if is_there() { Ok(()) } else { Err(problem) })?;
     }
     Ok(file)
+}
+
+/// Where [`save_in`] puts a replay.
+pub(super) fn path_in(folder: &Path, label: &str, replay: &[u8]) -> PathBuf {
+    let name = format!("{label}-{}", &blake3::hash(replay).to_hex()[..8]);
+    folder.join(name.replace(|c: char| !c.is_alphanumeric(), "-") + ".replay")
 }
 
 impl Explainer<'_> {

@@ -11,8 +11,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::console::{Console, Exit, counted, progress_bar};
+use super::corpus::Additions;
 use super::files::{find_replays, open_replay};
-use super::finds::{Explainer, SavedFind, describe, print_find, save_in};
+use super::finds::{Explainer, SavedFind, describe, print_find};
 use super::output::check_folder;
 use super::problem::{About, CliResult, Problem};
 use super::{Cli, args, interrupts, jobs};
@@ -194,13 +195,15 @@ impl Run<'_> {
         let start =
             args.against.as_ref().map(|command| move || Worker::from_shell(command, timeout));
         let other_build = start.as_ref().map(|start| start as _);
-        let mut found =
-            self.find(began, other_build).map_err(|error| match (error, &args.against) {
+        let corpus = args.corpus.as_ref().map(|it| Additions::new(it, game.name(), supervision));
+        let mut found = self.find(began, other_build, corpus.as_ref()).map_err(|error| {
+            match (error, &args.against) {
                 (Error::Worker(cause), Some(command)) => {
                     Problem::new(format!("`{command} worker`: {cause}"))
                 }
                 (error, _) => error.into(),
-            })?;
+            }
+        })?;
 
         let explainer = Explainer { game, supervision, other_build };
         let save = |Find { case, shrunk }| {
@@ -210,13 +213,8 @@ impl Run<'_> {
             })
         };
         let finds: Vec<SavedFind> = found.finds.drain(..).map(save).collect::<CliResult<_>>()?;
-        let mut exit = Exit::Fine;
-        for (folder, replay) in args.corpus.iter().cycle().zip(&found.corpus) {
-            if let Err(problem) = save_in(folder, game.name(), replay) {
-                exit = console.problem(&problem);
-                break;
-            }
-        }
+        let saved = corpus.map_or(Ok(()), |corpus| corpus.replace(&found.corpus));
+        let mut exit = saved.map_or_else(|problem| console.problem(&problem), |()| Exit::Fine);
         for (index, cause) in &found.unplayable {
             let Recording { path, is_in_corpus, .. } = self.recordings[*index];
             exit = exit.max(skip(console, &Problem::at(path, cause), *is_in_corpus));
@@ -228,6 +226,7 @@ impl Run<'_> {
         &self,
         began: SystemTime,
         other_build: Option<&(dyn Fn() -> Result<Worker, Error> + Sync)>,
+        corpus: Option<&Additions<'_>>,
     ) -> Result<Found, Error> {
         let (args, bar) = (self.args, progress_bar(1000, self.game.name()));
         let show = |status| {
@@ -245,6 +244,8 @@ impl Run<'_> {
                 self.recordings.iter().filter(move |it| it.is_in_corpus == is_in_corpus);
             recordings.map(|recording| recording.replay.clone())
         };
+        // A problem that lasts is reported when the search ends.
+        let save = |replays: &[Vec<u8>]| drop(corpus.map(|corpus| corpus.replace(replays)));
         let (shard, shards) = args.shard.unwrap_or((1, 1));
         let mut fuzzer = Fuzzer::new(self.game)
             .seed(self.seed)
@@ -256,8 +257,9 @@ impl Run<'_> {
         if let Some(time) = self.time {
             fuzzer = fuzzer.time(time.saturating_sub(began.elapsed().unwrap_or_default()));
         }
-        if args.corpus.is_some() {
+        if corpus.is_some() {
             fuzzer = fuzzer.with_corpus(replays(true));
+            fuzzer.on_corpus = Some(&save);
         }
         if args.no_generator {
             fuzzer = fuzzer.without_generator();

@@ -5,6 +5,7 @@ mod balance;
 mod blame;
 mod compare;
 mod console;
+mod corpus;
 mod files;
 mod finds;
 mod fuzz;

@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use serde::de::Visitor;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-pub(super) const MARKER: &str = "ReenactUnordered";
+pub(crate) const MARKER: &str = "ReenactUnordered";
 
 /// Whether `T`, or what it refers to, needs no mark. serde hands such a container to `collect_seq`
 /// and `collect_map` as itself, so its type tells it from a `Vec` or an `IndexMap`, whose order is

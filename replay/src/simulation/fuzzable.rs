@@ -35,7 +35,8 @@ pub trait FuzzedMatch {
     /// Outlines the present state.
     fn outline_state(&mut self, nodes: &mut Vec<Node>) -> Result<()>;
 
-    /// Outlines the events of the last step, as a list.
+    /// Outlines the events of the last step, as a list. Those that only refuse a command are best
+    /// left out, or the search will take refusals for something worth having.
     fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
         let _ = nodes;
         Ok(())

@@ -1,7 +1,9 @@
 //! The search as a library call, on games that implement only `Game`.
 
 use std::borrow::Borrow;
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use reenact::{Failure, Found, Fuzzer, Game, GameError, Kit, Pace, Plan, Replay, Step};
 use serde::{Deserialize, Serialize};
@@ -176,6 +178,113 @@ fn ids_come_from_the_live_state_so_most_commands_are_obeyed() {
     ] {
         assert!(found.commands > 500 && 2 * found.obeyed > found.commands, "{found:?}");
     }
+}
+
+/// A panic would be shrunk, which takes long for a match that rests on luck.
+static HAS_PAID: AtomicBool = AtomicBool::new(false);
+
+/// Pays when all eight reels show a seven, which each does after one spin in eight.
+#[derive(Serialize, Deserialize)]
+struct Reels {
+    luck: u64,
+    sevens: [bool; 8],
+}
+
+impl Game for Reels {
+    const NAME: &'static str = "reels";
+    const PACE: Pace = Pace::Turns;
+    type Setup = ();
+    type Command = u8;
+    type Event = ();
+    type State = Self;
+
+    fn new((): &()) -> Result<Self, GameError> {
+        Ok(Self { luck: u64::MAX, sevens: [false; 8] })
+    }
+
+    fn step(&mut self, spins: &[u8], _: &mut Step<'_, Self>) {
+        for &spin in spins {
+            self.luck = self.luck.wrapping_mul(6_364_136_223_846_793_005) ^ u64::from(spin);
+            self.sevens[(self.luck >> 58) as usize % 8] = self.luck >> 61 == 7;
+            HAS_PAID.fetch_or(!self.sevens.contains(&false), Relaxed);
+        }
+    }
+
+    fn state(&self) -> impl Borrow<Self> {
+        self
+    }
+
+    fn restore((): &(), state: Self) -> Result<Self, GameError> {
+        Ok(state)
+    }
+}
+
+#[test]
+fn rare_facts_are_piled_up_though_none_is_new() {
+    let found = search(&Kit::<Reels>::new(), idle::<Reels>(()), 1000);
+    assert!(HAS_PAID.load(Relaxed), "{found:?}");
+}
+
+/// A player may move only in turn, and only a pawn that the rules, and not the state, say is theirs.
+#[derive(Serialize, Deserialize)]
+struct Board {
+    to_play: PlayerId,
+    pawns: HashMap<PawnId, Pawn>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pawn {
+    steps: u32,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+struct PlayerId(u8);
+
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct PawnId(u32);
+
+impl Game for Board {
+    const NAME: &'static str = "board";
+    const PACE: Pace = Pace::Turns;
+    type Setup = ();
+    type Command = (PlayerId, PawnId);
+    type Event = ();
+    type State = Self;
+
+    fn new((): &()) -> Result<Self, GameError> {
+        let pawns = (0..9).map(|id| (PawnId(id), Pawn { steps: 0 }));
+        Ok(Self { to_play: PlayerId(0), pawns: pawns.collect() })
+    }
+
+    fn step(&mut self, moves: &[Self::Command], step: &mut Step<'_, Self>) {
+        for (player, id) in moves {
+            let may = *player == self.to_play && id.0 % 3 == u32::from(player.0);
+            match self.pawns.get_mut(id).filter(|_| may) {
+                Some(pawn) => (pawn.steps, self.to_play.0) = (pawn.steps + 1, (player.0 + 1) % 3),
+                None => step.refuse(()),
+            }
+        }
+    }
+
+    fn state(&self) -> impl Borrow<Self> {
+        self
+    }
+
+    fn restore((): &(), state: Self) -> Result<Self, GameError> {
+        Ok(state)
+    }
+}
+
+#[test]
+fn whose_turn_it_is_and_who_owns_what_are_learnt() {
+    let found = search(&Kit::<Board>::new(), idle::<Board>(()), 200);
+    assert!(found.commands > 1000 && 2 * found.obeyed > found.commands, "{found:?}");
+}
+
+#[test]
+fn a_hash_map_in_the_state_does_not_change_the_result() {
+    let [one, other] = [(); 2].map(|()| search(&Kit::<Board>::new(), idle::<Board>(()), 60));
+    assert_eq!(format!("{one:?}"), format!("{other:?}"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{Kit, Live, outline};
 use crate::encoding::{Packed, Packer};
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::simulation::{Choices, FuzzedGame, FuzzedMatch, Goal, Node, Stored};
+use crate::simulation::{Choices, Form, FuzzedGame, FuzzedMatch, Goal, Node, Stored};
 
 impl<G: Game> FuzzedGame for Kit<G> {
     fn outline(&self, kind: Stored, value: &Packed) -> Result<Vec<Node>> {
@@ -49,7 +49,14 @@ impl<G: Game> FuzzedMatch for Live<'_, G> {
     }
 
     fn outline_events(&mut self, nodes: &mut Vec<Node>) -> Result<()> {
-        outline_typed("event", &self.events, nodes)
+        let list = nodes.len();
+        nodes.push(Node::new("", Form::List(0)));
+        let events = self.events.iter().enumerate();
+        for (count, (_, event)) in (1..).zip(events.filter(|it| !self.refusals.contains(&it.0))) {
+            outline_typed("event", event, nodes)?;
+            nodes[list].form = Form::List(count);
+        }
+        Ok(())
     }
 
     fn measure(&mut self, goal: usize) -> i64 {

@@ -29,7 +29,7 @@ pub(super) struct Live<'a, G: Game> {
     pub(super) commands: Vec<G::Command>,
     pub(super) events: Vec<G::Event>,
     /// The places in `events` of those that refuse a command.
-    refusals: Vec<usize>,
+    pub(super) refusals: Vec<usize>,
     stages: Vec<&'static str>,
     /// Whether `commands` are already those of the next step, fresh from the driver.
     is_driven: bool,

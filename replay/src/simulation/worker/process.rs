@@ -28,6 +28,8 @@ struct Connection {
     requests: Sender<Request>,
     lines: Receiver<io::Result<Vec<u8>>>,
     timeout: Duration,
+    /// How the process ended, once that has cost an answer.
+    last_words: Option<String>,
 }
 
 impl Worker {
@@ -84,6 +86,11 @@ impl Worker {
         self.connection().process.child.try_wait().ok().flatten()
     }
 
+    /// How its process ended, if it did so instead of answering.
+    pub(crate) fn last_words(&self) -> Option<String> {
+        self.connection().last_words.clone()
+    }
+
     fn connection(&self) -> MutexGuard<'_, Connection> {
         self.connection.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -137,7 +144,7 @@ impl Connection {
                 }
             }
         });
-        Ok(Self { process, requests, lines, timeout })
+        Ok(Self { process, requests, lines, timeout, last_words: None })
     }
 
     /// Passes over a banner, or what a test runner says first.
@@ -184,7 +191,7 @@ impl Connection {
             ))),
             Err(RecvTimeoutError::Disconnected) => Err(Error::Worker(format!(
                 "the worker ended without an answer ({})",
-                self.process.last_words()
+                self.last_words.insert(self.process.last_words())
             ))),
         }
     }

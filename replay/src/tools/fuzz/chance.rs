@@ -1,6 +1,6 @@
 //! The search's own random numbers and hashes, which are the same in every process.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 use rand_pcg::Pcg32;
@@ -17,6 +17,11 @@ impl Chance {
     /// From 0 to `bound - 1`, or 0 if `bound` is 0.
     pub(super) fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.0.next_u32()) * bound as u128) >> 32) as usize
+    }
+
+    /// From 0 to just under 1.
+    pub(super) fn fraction(&mut self) -> f32 {
+        self.below(1 << 24) as f32 / (1 << 24) as f32
     }
 
     pub(super) fn one_in(&mut self, times: usize) -> bool {
@@ -56,7 +61,6 @@ pub(crate) fn hash_text(text: &str) -> u64 {
 pub(super) struct Prehashed(u64);
 
 pub(super) type HashedMap<V> = HashMap<u64, V, BuildHasherDefault<Prehashed>>;
-pub(super) type HashedSet = HashSet<u64, BuildHasherDefault<Prehashed>>;
 
 impl Hasher for Prehashed {
     fn finish(&self) -> u64 {
@@ -69,7 +73,7 @@ impl Hasher for Prehashed {
 
     #[inline]
     fn write_u64(&mut self, key: u64) {
-        // A feature keeps its class in its lowest bits, which a table would index by.
+        // An attribute keeps its class in its lowest bits, which a table would index by.
         self.0 = key.rotate_right(16);
     }
 }

@@ -7,6 +7,7 @@ use crate::simulation::{Choices, Form, FuzzedGame, Node};
 /// A value with more nodes than this is a row or a table, and not an id or a place.
 const LARGEST_SAMPLE: usize = 16;
 const MOST_EXAMPLES: usize = 32;
+const MOST_IDS: usize = 3;
 
 /// One command.
 pub(super) type Command = Vec<Node>;
@@ -58,8 +59,23 @@ impl Material {
         changed
     }
 
-    /// A value of this type in the state. A plain number says too little, so its name must agree.
-    fn sample_state(&mut self, name: &str, type_name: &str) -> Option<Vec<Node>> {
+    /// Changes one of a command's first numbers to one that could be an id.
+    /// This is far cheaper than making another command, and keeps a rare variant from being dropped.
+    pub(super) fn change_an_id(&mut self, command: &mut [Node]) -> Option<()> {
+        let is_number = |at: &usize| matches!(command[*at].form, Form::Int(_));
+        let places = || (0..command.len()).filter(is_number).take(MOST_IDS);
+        let at = places().nth(self.chance.below(places().count()))?;
+        let Node { name, type_name, form } = &mut command[at];
+        let sample = self.place_in_state(name, type_name).map(|at| &self.state[at].form);
+        *form = match sample {
+            Some(sample @ Form::Int(_)) if !self.chance.one_in(4) => sample.clone(),
+            _ => Form::Int(self.chance.below(4) as i128),
+        };
+        Some(())
+    }
+
+    /// Where the state has a value of this type. A plain number says too little, so its name must agree.
+    fn place_in_state(&mut self, name: &str, type_name: &str) -> Option<usize> {
         let is_primitive = !type_name.contains("::");
         let wanted = if is_primitive { name } else { type_name };
         let (length, places) = &mut self.places;
@@ -80,8 +96,7 @@ impl Material {
             places.push((wanted.to_owned(), found));
             places.len() - 1
         });
-        let at = *self.chance.pick(&places[index].1).filter(|at| fits(&self.state[**at]))?;
-        Some(subtree(&self.state[at..]).to_vec())
+        self.chance.pick(&places[index].1).copied().filter(|at| fits(&self.state[*at]))
     }
 }
 
@@ -110,7 +125,8 @@ impl Choices for Material {
         for source in if is_needed { 0 } else { first }..3 {
             let sample = match source {
                 0 => within(&self.original, &mut self.chance),
-                1 => self.sample_state(name, type_name),
+                1 => (self.place_in_state(name, type_name))
+                    .map(|at| subtree(&self.state[at..]).to_vec()),
                 _ => {
                     (0..3).find_map(|_| within(self.chance.pick(&self.examples)?, &mut self.chance))
                 }

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::archive::{Archive, Reached};
 use super::chance::Chance;
+use super::chooser::Aim;
 use super::failure::Failure;
-use super::features::Scanner;
 use super::history::{Branch, Given, Opening, Origin, Spot};
 use super::improviser::Improviser;
 use super::judge::{blame_generator, first_stray};
@@ -29,11 +29,7 @@ const SHAPE_BYTES: usize = 8 << 10;
 #[derive(Clone, Copy)]
 pub(super) enum Outset {
     New(Origin),
-    /// A long case is meant to make the match older, and the others to try something at the spot.
-    Kept {
-        spot: Spot,
-        is_long: bool,
-    },
+    Kept(Spot, Aim),
 }
 
 /// What came of a case.
@@ -72,21 +68,15 @@ impl<'a> Explorer<'a> {
     ) -> Result<Option<Explored>> {
         let (history, mut chance) =
             (&self.archive.history, Chance::new(self.openings.seed, case, "case"));
+        let (back, ticks, is_driven) = self.shape(outset, &mut chance);
         let (origin, spot) = match outset {
             Outset::New(origin) => (origin, None),
-            Outset::Kept { spot, .. } => {
-                let back = if chance.one_in(2) { 0 } else { chance.any_size(self.span() / 2) };
+            Outset::Kept(spot, _) => {
                 (history.root_of(spot).origin, Some(history.back_from(spot, back)))
             }
         };
-        let is_long = !matches!(outset, Outset::Kept { is_long: false, .. });
-        let spans = if is_long { [8, 16, 16, 32] } else { [1, 2, 3, 6] };
-        let ticks = self.span() * chance.among(spans) / 4;
         let plan = match origin {
-            // The driver knows how to play the game, which counts for more over many ticks.
-            Origin::Generated(first)
-                if spot.is_none() || chance.one_in(if is_long { 2 } else { 5 }) =>
-            {
+            Origin::Generated(first) if is_driven => {
                 let Some(plan) = self.openings.plan(first)? else { return Ok(None) };
                 Some(plan)
             }
@@ -122,7 +112,7 @@ impl<'a> Explorer<'a> {
             (run, ..) => run.and_then(|mut run| {
                 run.stop_before(fatal.map(|fatal| fatal.call.tick));
                 let players =
-                    self.players(&mut run, origin, spot, plan.as_deref(), ticks, chance)?;
+                    self.players(&mut run, outset, spot, plan.as_deref(), ticks, chance)?;
                 self.play(run, players, &mut explored, hashes.as_mut(), packer)
             }),
         };
@@ -145,11 +135,27 @@ impl<'a> Explorer<'a> {
         Ok(Some(explored))
     }
 
+    /// How many ticks before its spot a case starts, how many it plays, and whether the generator's
+    /// driver plays them if there is one. That knows the game, which counts for more over many ticks.
+    fn shape(&self, outset: Outset, chance: &mut Chance) -> (u32, u32, bool) {
+        let span = self.span();
+        let (back, long) = (chance.any_size(span / 2), span * chance.among([2, 4, 4, 8]));
+        let maybe_back = if chance.below(5) < 2 { back } else { 0 };
+        match outset {
+            Outset::New(_) => (0, long, true),
+            Outset::Kept(_, Aim::Last) => (maybe_back, long, chance.one_in(2)),
+            Outset::Kept(_, Aim::Repeat) => (back, back + chance.any_size(span / 4), false),
+            Outset::Kept(_, Aim::GoOn) => {
+                (maybe_back, span * chance.among([1, 2, 3, 6]) / 4, chance.one_in(3))
+            }
+        }
+    }
+
     /// The ticks of a typical case.
     fn span(&self) -> u32 {
         match self.openings.game.pace() {
             Pace::TicksPerSecond(rate) => rate.clamp(32, 64),
-            Pace::Turns => 24,
+            Pace::Turns => 32,
         }
     }
 
@@ -183,7 +189,7 @@ impl<'a> Explorer<'a> {
             if index > 0 && can_restore {
                 let state = run.with(|live| live.state())?;
                 can_restore = run.load(run.tick(), &state)?;
-                let bytes = state.bytes().len() + SHAPE_BYTES;
+                let bytes = bytes_of(&state);
                 if can_restore && self.state_bytes.load(Relaxed) < MOST_STATE_BYTES {
                     self.state_bytes.fetch_add(bytes, Relaxed);
                     history.segments[spot.segment].state.get_or_init(|| state);
@@ -201,7 +207,7 @@ impl<'a> Explorer<'a> {
     fn players(
         &self,
         run: &mut Run<'_>,
-        origin: Origin,
+        outset: Outset,
         spot: Option<Spot>,
         plan: Option<&dyn AnyPlan>,
         ticks: u32,
@@ -219,20 +225,27 @@ impl<'a> Explorer<'a> {
             let last_ticks = if spot.is_some() { last_ticks } else { [plan.ticks(); 2] };
             return Ok(Players { improviser: None, driver_tick: Some(skipped + 1), last_ticks });
         }
-        let setup = spot.map_or(0, |spot| self.archive.history.segments[spot.segment].root as u64);
+        let setup = spot.map_or(0, |spot| self.archive.history.root_of(spot).origin.number());
         let mut improviser =
             Improviser::new(self.openings.fuzzed()?, &self.archive.refusals, setup, chance);
-        match (spot, origin) {
-            (Some(spot), _) => {
-                improviser.prepare(&self.archive.history, spot, ticks, game.pace())?
+        match (spot, outset) {
+            (Some(spot), Outset::Kept(end, aim)) => {
+                let repeat_until = (aim == Aim::Repeat).then_some(end);
+                improviser.prepare(
+                    &self.archive.history,
+                    spot,
+                    repeat_until,
+                    ticks,
+                    game.pace(),
+                )?;
             }
-            (None, Origin::Recorded(index) | Origin::Varied(index, _)) => {
+            (_, Outset::New(origin @ (Origin::Recorded(index) | Origin::Varied(index, _)))) => {
                 let recording = &self.openings.recordings[index];
                 improviser.follow(&recording.given);
                 let is_whole = matches!(origin, Origin::Recorded(_));
                 last_ticks = if is_whole { [recording.last; 2] } else { last_ticks };
             }
-            (None, Origin::Generated(_)) => {}
+            _ => {}
         }
         Ok(Players { improviser: Some(improviser), driver_tick: None, last_ticks })
     }
@@ -245,8 +258,8 @@ impl<'a> Explorer<'a> {
         mut hashes: Option<&mut Vec<StateHash>>,
         packer: &mut Packer,
     ) -> Result<()> {
-        let scanner = Scanner::new(self.archive, explored.branch.parent.is_none());
-        let mut lookout = Lookout::new(self.openings.game, scanner, &mut run)?;
+        let spot = explored.branch.parent.map(|segment| Spot { segment, tick: run.tick() });
+        let mut lookout = Lookout::new(self.openings.game, self.archive, spot, &mut run)?;
         let Explored { branch, findings, .. } = explored;
         let is_recording = matches!((branch.origin, branch.parent), (Origin::Recorded(_), None));
         run.ask(|live| live.start_checking())?;
@@ -300,9 +313,14 @@ impl<'a> Explorer<'a> {
         // Nothing can be played from the tick that decided the match.
         explored.reached =
             lookout.finish(branch.after.max(branch.last.saturating_sub(is_over.into())));
-        explored.reached.answers = players.improviser.map_or(Vec::new(), |it| it.answers);
+        explored.reached.answers = players.improviser.map(|it| it.answers).unwrap_or_default();
         Ok(())
     }
+}
+
+/// About how much memory a saved state takes.
+pub(super) fn bytes_of(state: &Packed) -> usize {
+    state.bytes().len() + SHAPE_BYTES
 }
 
 fn feed(given: &[Given]) -> impl FnMut(&mut Run<'_>) -> Result<Option<Packed>> {

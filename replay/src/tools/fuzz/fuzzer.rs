@@ -35,7 +35,11 @@ pub struct Fuzzer<'a> {
     pub(super) other_build: Option<Workers<'a, Worker>>,
     pub(crate) supervision: &'a dyn Supervision,
     pub(crate) on_status: &'a (dyn Fn(Status) -> ControlFlow<()> + Sync),
+    pub(crate) on_corpus: Option<CorpusSaver<'a>>,
 }
+
+/// Is given, now and then during a search, what [`Found::corpus`] would be if it ended there.
+type CorpusSaver<'a> = &'a (dyn Fn(&[Vec<u8>]) + Sync);
 
 /// How a run stands. Breaking on it ends the search, or the shrinking.
 #[derive(Clone, Copy)]
@@ -55,7 +59,7 @@ pub struct Found {
     pub ticks: u64,
     /// The latest tick that any match got to.
     pub longest: u32,
-    /// How many distinct things were reached.
+    /// How many distinct facts were reached.
     pub features: usize,
     /// How many commands the search made or changed itself.
     pub commands: u64,
@@ -102,6 +106,7 @@ impl<'a> Fuzzer<'a> {
             other_build: None,
             supervision: &Unsupervised,
             on_status: &|_| ControlFlow::Continue(()),
+            on_corpus: None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::scanner::FirstValues;
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
 use crate::simulation::{AnyCase, AnyGame, Stored, guard};
@@ -23,6 +24,16 @@ pub(super) enum Origin {
     Varied(usize, u64),
 }
 
+impl Origin {
+    /// A number that tells the setups apart.
+    pub(super) fn number(self) -> u64 {
+        match self {
+            Self::Generated(case) | Self::Varied(_, case) => case,
+            Self::Recorded(index) => !(index as u64),
+        }
+    }
+}
+
 /// What a match starts from.
 #[derive(Clone, Debug)]
 pub(super) struct Opening {
@@ -37,6 +48,9 @@ pub(super) struct Root {
     pub(super) origin: Origin,
     /// Those of the first match that was played from it.
     pub(super) segments: Range<usize>,
+    pub(super) first_values: FirstValues,
+    /// The cases that have gone on from its matches, with recent ones counting for more.
+    pub(super) tries: f32,
     #[serde(skip)]
     pub(super) opening: OnceLock<Opening>,
 }
@@ -90,7 +104,12 @@ pub(super) struct History {
 
 impl History {
     /// Keeps a branch up to `last`, and returns its segments.
-    pub(super) fn add(&mut self, branch: Branch, last: u32) -> Range<usize> {
+    pub(super) fn add(
+        &mut self,
+        branch: Branch,
+        last: u32,
+        first_values: FirstValues,
+    ) -> Range<usize> {
         let Branch { origin, mut parent, mut after, given, .. } = branch;
         let root = parent.map_or(self.roots.len(), |parent| self.segments[parent].root);
         let (first, mut given) = (self.segments.len(), given.into_iter().peekable());
@@ -109,9 +128,35 @@ impl History {
         }
         let segments = first..self.segments.len();
         if root == self.roots.len() {
-            self.roots.push(Root { origin, segments: segments.clone(), opening: OnceLock::new() });
+            let (segments, opening) = (segments.clone(), OnceLock::new());
+            self.roots.push(Root { origin, segments, first_values, tries: 0.0, opening });
         }
         segments
+    }
+
+    /// Forgets the segments that lead to none of `spots`, and renumbers those. A setup that is still
+    /// in use keeps its whole first match, and so does every recording, for the sake of its commands.
+    pub(super) fn keep_only(&mut self, spots: Vec<&mut Spot>) {
+        let mut is_kept = vec![false; self.segments.len()];
+        spots.iter().for_each(|spot| is_kept[spot.segment] = true);
+        // A parent comes before its children.
+        for (index, segment) in self.segments.iter().enumerate().rev() {
+            segment.parent.into_iter().for_each(|parent| is_kept[parent] |= is_kept[index]);
+        }
+        let is_used = |root: &Root| {
+            is_kept[root.segments.start] || matches!(root.origin, Origin::Recorded(_))
+        };
+        let is_root_kept: Vec<bool> = self.roots.iter().map(is_used).collect();
+        let new_roots = retain_marked(&mut self.roots, &is_root_kept);
+        self.roots.iter().for_each(|root| is_kept[root.segments.clone()].fill(true));
+        let new_segments = retain_marked(&mut self.segments, &is_kept);
+        for Root { segments, .. } in &mut self.roots {
+            *segments = new_segments[segments.start]..new_segments[segments.end - 1] + 1;
+        }
+        for Segment { root, parent, .. } in &mut self.segments {
+            (*root, *parent) = (new_roots[*root], parent.map(|parent| new_segments[parent]));
+        }
+        spots.into_iter().for_each(|spot| spot.segment = new_segments[spot.segment]);
     }
 
     /// The spot of `tick` among the segments that [`History::add`] returned.
@@ -157,15 +202,30 @@ impl History {
         segments.flat_map(|index| &self.segments[index].given).filter(move |it| it.tick > spot.tick)
     }
 
+    /// The commands of a match after the tick `after`, up to `spot`.
+    pub(super) fn given_between(&self, after: u32, spot: Spot) -> Vec<&Given> {
+        let lineage: Vec<Spot> = self.lineage(spot).take_while(|it| it.tick > after).collect();
+        let given = lineage.into_iter().rev().flat_map(|spot| self.given_until(spot));
+        given.filter(|it| it.tick > after).collect()
+    }
+
     /// All commands of a match up to `spot`.
     pub(super) fn given_before(&self, spot: Spot) -> Vec<&Given> {
-        let lineage: Vec<Spot> = self.lineage(spot).collect();
-        lineage.into_iter().rev().flat_map(|spot| self.given_until(spot)).collect()
+        self.given_between(0, spot)
     }
 
     pub(super) fn root_of(&self, spot: Spot) -> &Root {
         &self.roots[self.segments[spot.segment].root]
     }
+}
+
+/// Gives the new index of each item that is left, at its old index.
+fn retain_marked<T>(items: &mut Vec<T>, is_kept: &[bool]) -> Vec<usize> {
+    let mut marks = is_kept.iter();
+    items.retain(|_| marks.next() == Some(&true));
+    let place =
+        |next: &mut usize, it: &bool| Some(std::mem::replace(next, *next + usize::from(*it)));
+    is_kept.iter().scan(0, place).collect()
 }
 
 /// A match with its commands written out, one to a list.
@@ -181,4 +241,39 @@ pub(super) fn write_out<'a>(
         commands.extend(list.split()?.into_iter().map(|command| (*tick, command)));
     }
     Ok(AnyCase { setup: setup.clone(), ticks, commands, packer })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_match_that_is_kept_is_whole_after_others_are_forgotten() {
+        let mut history = History::default();
+        let mut add = |case, from: Option<Spot>, last| {
+            let after = from.map_or(0, |spot| spot.tick);
+            let commands = || Packed::new("commands", &[case]).unwrap();
+            let given = (after + 1..=last).map(|tick| Given {
+                tick,
+                commands: commands(),
+                is_obeyed: true,
+            });
+            let (origin, parent) = (Origin::Generated(case), from.map(|spot| spot.segment));
+            let branch = Branch { origin, parent, after, last, given: given.collect() };
+            let segments = history.add(branch, last, FirstValues::default());
+            history.spot(&segments, last)
+        };
+        add(1, None, 40);
+        let trunk = add(2, None, 40);
+        add(3, Some(trunk), 90);
+        let mut kept = add(4, Some(Spot { tick: 35, ..trunk }), 80);
+        let commands = |history: &History, spot| -> Vec<Packed> {
+            history.given_before(spot).into_iter().map(|it| it.commands.clone()).collect()
+        };
+        let before = commands(&history, kept);
+        history.keep_only(vec![&mut kept]);
+        assert_eq!((history.roots.len(), history.segments.len()), (1, 4));
+        assert_eq!(history.root_of(kept).origin, Origin::Generated(2));
+        assert_eq!((before.len(), commands(&history, kept)), (80, before));
+    }
 }

@@ -5,12 +5,12 @@
 
 use std::collections::VecDeque;
 
-use super::chance::Chance;
+use super::chance::{Chance, HashedMap, mix};
 use super::commands::{Command, Material};
-use super::features::Scanner;
 use super::history::{Given, History, Spot};
 use super::lookout::Lookout;
-use super::refusals::{Refusals, circumstances};
+use super::refusals::{Answers, Refusals, circumstances};
+use super::scanner::Scanner;
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
 use crate::game::Pace;
@@ -18,8 +18,12 @@ use crate::simulation::outline::children;
 use crate::simulation::{Form, FuzzedGame, Node, Stored};
 
 const FIRST_EXAMPLES: usize = 8;
-/// How many commands are made in search of one that is not ruled out.
-const MOST_DRAFTS: usize = 6;
+/// How many commands are made in search of one that will be obeyed, and with how many sets of ids.
+const MOST_DRAFTS: usize = 4;
+const MOST_IDS_PER_DRAFT: usize = 5;
+/// The chance of being obeyed that a new command must have, and an old one that is given with others.
+const LEAST_CHANCE_OF_NEW: f32 = 0.45;
+const LEAST_CHANCE_OF_OLD: f32 = 0.3;
 
 pub(super) struct Improviser<'a> {
     game: &'a dyn FuzzedGame,
@@ -39,8 +43,9 @@ pub(super) struct Improviser<'a> {
     setup: u64,
     /// Of the last tick's first command. The others met a state that it may have changed.
     circumstances: Vec<u64>,
-    /// The circumstances of the commands so far, each with whether the game obeyed.
-    pub(super) answers: Vec<(u64, bool)>,
+    pub(super) answers: Answers,
+    /// Whether the game obeyed each command, by its hash, the last time that this case gave it.
+    last_answers: HashedMap<bool>,
 }
 
 impl<'a> Improviser<'a> {
@@ -62,7 +67,8 @@ impl<'a> Improviser<'a> {
             refusals,
             setup,
             circumstances: Vec::new(),
-            answers: Vec::new(),
+            answers: Answers::default(),
+            last_answers: HashedMap::default(),
         }
     }
 
@@ -71,17 +77,20 @@ impl<'a> Improviser<'a> {
         self.script = given.into_iter().map(|it| (it.tick, &it.commands)).collect();
     }
 
-    /// Draws a mix for the `ticks` ticks after `spot`.
+    /// Draws a mix for the `ticks` ticks after `spot`. With `repeat_until`, that is the commands
+    /// which led from there to this later spot, and a few new ones.
     pub(super) fn prepare(
         &mut self,
         history: &'a History,
         spot: Spot,
+        repeat_until: Option<Spot>,
         ticks: u32,
         pace: Pace,
     ) -> Result<()> {
         let chance = &mut self.material.chance;
         let elsewhere = any_spot(history, spot, chance);
         let source = match chance.below(8) {
+            _ if repeat_until.is_some() => None,
             0..=2 => None,
             3 | 4 => Some(spot),
             // What led here may lead further.
@@ -99,12 +108,18 @@ impl<'a> Improviser<'a> {
             (self.script, self.change_every) = (script.into(), chance.among([0, 2, 4, 16]));
         }
         self.rate = match (pace, self.script.is_empty()) {
-            (Pace::Turns, true) => chance.among([16, 64, 64, 128]),
+            (Pace::Turns, true) => chance.among([32, 64, 64, 64]),
             (Pace::Turns, false) => chance.among([4, 16, 64]),
-            (_, true) => chance.among([2, 8, 16, 32, 64, 64]),
-            (_, false) => chance.among([1, 4, 16]),
+            (_, true) => chance.among([4, 16, 32, 64, 128, 128]),
+            (_, false) => chance.among([2, 8, 32]),
         };
         self.habits.1 = chance.among([0, 0, 0, 1, 2, 3, 5]);
+        if let Some(end) = repeat_until {
+            // The same commands lead to the same event, unless the few new ones get in the way.
+            let new_commands = chance.any_size(7) as usize;
+            (self.rate, self.habits.1) = ((64 * new_commands).div_ceil(ticks as usize).min(128), 0);
+            self.follow(history.given_between(spot.tick, end));
+        }
         for _ in 0..if self.rate > 0 { FIRST_EXAMPLES } else { 0 } {
             let chance = &mut self.material.chance;
             let near = match chance.one_in(2) {
@@ -160,12 +175,14 @@ impl<'a> Improviser<'a> {
                     true => self.material.changed(self.game, command),
                     false => Some(command),
                 };
-                let likely = command.filter(|it| !self.is_ruled_out(it, scanner));
+                let likely =
+                    command.filter(|it| self.chance_of_obeying(it, scanner) > LEAST_CHANCE_OF_OLD);
                 self.made.extend(likely);
             }
         }
         let Some(first) = self.made.first() else { return Ok(None) };
         circumstances(first, scanner, self.setup, &mut self.circumstances);
+        add_last_answer(first, &self.last_answers, &mut self.circumstances);
         let mut list = vec![Node::new("", Form::List(self.made.len()))];
         list.extend(self.made.iter().flatten().cloned());
         // A type may refuse to read what it wrote, and then there is no such command.
@@ -175,7 +192,8 @@ impl<'a> Improviser<'a> {
     /// Hears how many of the last tick's commands the game refused, and says how many it made.
     pub(super) fn hear(&mut self, refusals: u32) -> u64 {
         if !self.made.is_empty() && (refusals == 0 || refusals as usize >= self.made.len()) {
-            self.answers.extend(self.circumstances.iter().map(|it| (*it, refusals == 0)));
+            self.answers.add(&self.circumstances, refusals == 0);
+            self.last_answers.insert(hash_of(&self.made[0]), refusals == 0);
         }
         if refusals == 0 {
             self.made.iter().for_each(|command| self.material.add_example(command));
@@ -186,20 +204,27 @@ impl<'a> Improviser<'a> {
     }
 
     fn likely_command(&mut self, scanner: &Scanner<'_>) -> Option<Command> {
-        (0..MOST_DRAFTS).find_map(|_| {
-            let command = self.new_command()?;
-            if self.is_ruled_out(&command, scanner) {
-                self.habits.0.retain(|habit| *habit != command || !self.material.chance.one_in(4));
-                return None;
+        // A few commands pass regardless, as refusing has bugs too, and what was learnt may be wrong.
+        let is_any = self.material.chance.one_in(16);
+        for _ in 0..MOST_DRAFTS {
+            let mut command = self.new_command()?;
+            for _ in 0..MOST_IDS_PER_DRAFT {
+                if is_any || self.chance_of_obeying(&command, scanner) > LEAST_CHANCE_OF_NEW {
+                    return Some(command);
+                } else if self.material.change_an_id(&mut command).is_none() {
+                    break;
+                }
             }
-            Some(command)
-        })
+        }
+        // Habits that are no longer obeyed make way for others.
+        self.habits.0.pop();
+        None
     }
 
-    /// A few commands pass regardless, as refusing has bugs too, and what was learnt may be wrong.
-    fn is_ruled_out(&mut self, command: &[Node], scanner: &Scanner<'_>) -> bool {
+    fn chance_of_obeying(&mut self, command: &[Node], scanner: &Scanner<'_>) -> f32 {
         circumstances(command, scanner, self.setup, &mut self.circumstances);
-        self.refusals.rule_out(&self.circumstances) && !self.material.chance.one_in(64)
+        add_last_answer(command, &self.last_answers, &mut self.circumstances);
+        self.refusals.chance_of_obeying(&self.circumstances)
     }
 
     fn new_command(&mut self) -> Option<Command> {
@@ -212,6 +237,21 @@ impl<'a> Improviser<'a> {
         }
         self.material.chance.pick(habits).cloned()
     }
+}
+
+/// What the game said to the very same command tells of what the search cannot see, such as a wall.
+fn add_last_answer(command: &[Node], answers: &HashedMap<bool>, circumstances: &mut Vec<u64>) {
+    let (variant, answer) = (circumstances[0], answers.get(&hash_of(command)));
+    circumstances.extend(answer.map(|is_obeyed| mix(!variant, (*is_obeyed).into())));
+}
+
+fn hash_of(command: &[Node]) -> u64 {
+    command.iter().fold(0, |hash, node| match node.form {
+        Form::Int(int) => mix(hash, int as u64),
+        Form::Variant(index) => mix(hash, index.into()),
+        Form::Bool(flag) => mix(hash, flag.into()),
+        _ => hash,
+    })
 }
 
 /// The start of some segment, mostly one of the first match from the same setup as `spot`.

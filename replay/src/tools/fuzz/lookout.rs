@@ -1,15 +1,18 @@
 //! Watches a case for what it reaches, as closely as that is cheap beside playing.
 
-use super::archive::Reached;
-use super::features::Scanner;
+use super::archive::{Archive, Reached};
+use super::history::Spot;
+use super::scanner::Scanner;
+use super::tally::Tally;
 use crate::error::Result;
 use crate::game::{Findings, Pace};
+use crate::simulation::outline::children;
 use crate::simulation::{AnyGame, Goal, Node, Run};
 
-/// A state of this many nodes is scanned half as often as a small one, and counts as twice the cost.
-const NODES_PER_COST: usize = 512;
+/// A state of this many nodes is scanned half as often as a small one.
+const NODES_PER_STRIDE: usize = 512;
 /// A case goes on past its end for as long as it has had news within this many ticks.
-const NEWS_TICKS: u32 = 12;
+const NEWS_TICKS: u32 = 8;
 
 pub(super) struct Lookout<'a> {
     pub(super) scanner: Scanner<'a>,
@@ -17,38 +20,48 @@ pub(super) struct Lookout<'a> {
     pub(super) state: Vec<Node>,
     events: Vec<Node>,
     scanned_at: u32,
+    has_had_events: bool,
     /// The ticks between scans with events, and with none. Little happens in a real-time tick.
     strides: [u32; 2],
-    /// The ticks without news after which the strides grow.
-    patience: u32,
-    situations: usize,
+    situations: Vec<&'static str>,
     goals: Vec<Goal>,
     records: Vec<Option<(i64, u32)>>,
 }
 
 impl<'a> Lookout<'a> {
-    pub(super) fn new(game: &dyn AnyGame, scanner: Scanner<'a>, run: &mut Run<'_>) -> Result<Self> {
+    /// `spot` is where the case goes on from, unless it starts a match.
+    pub(super) fn new(
+        game: &dyn AnyGame,
+        archive: &'a Archive,
+        spot: Option<Spot>,
+        run: &mut Run<'_>,
+    ) -> Result<Self> {
         let goals = game.for_fuzzer().map_or(Vec::new(), |game| game.goals());
+        let root = spot.map(|spot| archive.history.root_of(spot));
         let mut this = Self {
-            scanner,
+            scanner: Scanner::new(Tally::new(archive), root.map(|root| &root.first_values)),
             state: Vec::new(),
             events: Vec::new(),
             scanned_at: 0,
-            strides: if game.pace() == Pace::Turns { [1, 2] } else { [2, 8] },
-            patience: if game.pace() == Pace::Turns { u32::MAX } else { 32 },
-            situations: 0,
+            has_had_events: false,
+            strides: if game.pace() == Pace::Turns { [1, 4] } else { [2, 8] },
+            situations: Vec::new(),
             records: vec![None; goals.len()],
             goals,
         };
-        (this.scanner.tick, this.scanner.last_news) = (run.tick(), run.tick());
-        this.scan_state(run)?;
+        this.outline_state(run)?;
+        let (tally, discount) = (&mut this.scanner.tally, archive.discount(root, this.state.len()));
+        // The state that a case goes on from has been offered to the archive before.
+        (tally.tick, tally.discount) = (run.tick(), if spot.is_some() { 0.0 } else { discount });
+        this.scanner.state(&this.state);
+        this.scanner.tally.discount = discount;
         Ok(this)
     }
 
     /// Looks at the tick that has just been checked.
     pub(super) fn look(&mut self, run: &mut Run<'_>, findings: &Findings) -> Result<()> {
         let tick = run.tick();
-        self.scanner.tick = tick;
+        self.scanner.tally.tick = tick;
         self.events.clear();
         run.with(|live| {
             let Some(live) = live.for_fuzzer() else { return Ok(()) };
@@ -65,47 +78,47 @@ impl<'a> Lookout<'a> {
             Ok(())
         })?;
         let has_events = self.events.len() > 1;
-        // Where nothing is new, it looks less and less often.
-        let dullness = (tick - self.scanner.last_news) / self.patience;
-        let stride = self.cost() * self.strides[usize::from(!has_events)] * (1 + dullness.min(3));
-        if tick - self.scanned_at >= stride {
-            self.scan_state(run)?;
+        self.has_had_events |= has_events;
+        // A game that reports no events may still change at any tick.
+        let stride = self.strides[usize::from(!has_events && self.has_had_events)];
+        if tick - self.scanned_at >= stride * (1 + self.state.len() / NODES_PER_STRIDE) as u32 {
+            self.outline_state(run)?;
+            self.scanner.state(&self.state);
         }
-        if has_events {
-            self.scanner.events(&self.events);
-        }
-        if findings.situations().len() > self.situations {
-            self.situations = findings.situations().len();
-            findings.situations().for_each(|name| self.scanner.situation(name));
+        children(&self.events).for_each(|event| self.scanner.event(event));
+        if findings.situations().len() > self.situations.len() {
+            // Both lists are in order.
+            let mut known = std::mem::take(&mut self.situations).into_iter().peekable();
+            self.situations.extend(findings.situations());
+            for name in self.situations.iter().filter(|name| known.next_if_eq(*name).is_none()) {
+                self.scanner.situation(name);
+            }
         }
         Ok(())
     }
 
+    /// Whether a case that is due to end has just reached something new.
     pub(super) fn has_recent_news(&self) -> bool {
-        self.scanner.last_news > self.scanner.tick.saturating_sub(NEWS_TICKS)
+        let tally = &self.scanner.tally;
+        tally.tallied.last_news.is_some_and(|tick| tally.tick - tick < NEWS_TICKS)
     }
 
-    /// What was reached, with no tick later than `last`.
-    pub(super) fn finish(mut self, last: u32) -> Reached {
-        let cost = self.cost();
-        self.scanner.reached.iter_mut().for_each(|(_, tick)| *tick = last.min(*tick));
-        self.records.iter_mut().flatten().for_each(|(_, tick)| *tick = last.min(*tick));
-        let Scanner { reached: features, gauges, opening, .. } = self.scanner;
-        let risen = gauges.iter().filter(|(_, gauge)| gauge.peak > 0);
-        let peaks = risen.map(|(key, it)| (*key, it.peak, last.min(it.peak_tick)));
-        let (peaks, records) = (peaks.collect(), self.records);
-        Reached { features, peaks, records, opening, answers: Vec::new(), cost }
+    /// What was reached. Nothing can be played from a tick after `last`.
+    pub(super) fn finish(self, last: u32) -> Reached {
+        let Scanner { tally, opening, .. } = self.scanner;
+        Reached {
+            tallied: tally.tallied,
+            records: self.records,
+            first_values: opening,
+            answers: Default::default(),
+            nodes: self.state.len(),
+            last,
+        }
     }
 
-    fn cost(&self) -> u32 {
-        1 + (self.state.len() / NODES_PER_COST) as u32
-    }
-
-    fn scan_state(&mut self, run: &mut Run<'_>) -> Result<()> {
+    fn outline_state(&mut self, run: &mut Run<'_>) -> Result<()> {
         self.state.clear();
-        run.with(|live| live.for_fuzzer().map_or(Ok(()), |it| it.outline_state(&mut self.state)))?;
         self.scanned_at = run.tick();
-        self.scanner.state(&self.state);
-        Ok(())
+        run.with(|live| live.for_fuzzer().map_or(Ok(()), |it| it.outline_state(&mut self.state)))
     }
 }

@@ -1,16 +1,18 @@
 //! Searches for matches that break a game's rules, and makes them small.
 //!
 //! `search` runs rounds of cases. `explorer` plays each, with commands from `improviser`, while
-//! `lookout` notes its `features`. `archive` keeps those that reach something new in `history`, and
-//! picks where to go on. `results` has `shrink` make each failure small.
+//! `lookout` has `scanner` read its `facts` into a `tally`. `archive` keeps the moments that have
+//! the rarest facts, with their matches in `history`, and `chooser` picks among them where to go on.
+//! `results` has `shrink` make each failure small.
 
 mod archive;
 mod chance;
+mod chooser;
 mod commands;
 mod edits;
 mod explorer;
+mod facts;
 mod failure;
-mod features;
 pub(crate) mod fuzzer;
 mod history;
 mod improviser;
@@ -22,11 +24,13 @@ mod other_process;
 mod progress;
 mod refusals;
 mod results;
+mod scanner;
 mod search;
 pub(crate) mod shrink;
 #[cfg(feature = "proptest")]
 mod strategy;
 pub(crate) mod supervision;
+mod tally;
 pub(crate) mod threads;
 
 pub use self::failure::Failure;

@@ -69,20 +69,19 @@ impl<'a> Workers<'a, Isolated> {
 
     /// Whether the case's steps hang or crash. No invariant is checked.
     pub(super) fn survive(&self, judge: &Judge<'_>, case: &AnyCase) -> Result<Option<Failure>> {
-        let (mut last, mut timeout) = ((judge.start.0, Instant::now()), Duration::MAX);
-        let played = self.with(|isolated| {
-            timeout = isolated.timeout;
-            play(&isolated.worker, judge, case, &mut |tick| last = (tick, Instant::now()))
+        let mut failure = None;
+        let _ = self.with(|Isolated { worker, timeout }| {
+            let mut last = (judge.start.0, Instant::now());
+            let played = play(worker, judge, case, &mut |tick| last = (tick, Instant::now()));
+            failure = match played {
+                Err(Error::Worker(_)) if last.1.elapsed() >= *timeout => {
+                    Some(Failure::Hung(last.0))
+                }
+                _ => worker.last_words().map(|status| Failure::Crashed(last.0, status)),
+            };
+            played
         })?;
-        Ok(match played {
-            Err(Error::Worker(_)) if last.1.elapsed() >= timeout => Some(Failure::Hung(last.0)),
-            Err(Error::Worker(message)) => {
-                let status = message.strip_prefix("the worker ended without an answer (");
-                let status = status.and_then(|status| status.strip_suffix(')'));
-                status.map(|status| Failure::Crashed(last.0, status.to_owned()))
-            }
-            _ => None,
-        })
+        Ok(failure)
     }
 }
 

@@ -76,7 +76,7 @@ impl Progress {
         if !self.has_found(&failure.symptom()) {
             let (history, branched_at, last) =
                 (&mut self.archive.history, branch.after, branch.last);
-            let segments = history.add(branch, last);
+            let segments = history.add(branch, last, Default::default());
             let (end, symptom) = (history.spot(&segments, last), failure.symptom());
             let description = match failure {
                 Failure::Unrepeatable(_, once) => once.clone(),

@@ -1,46 +1,70 @@
-//! Learns which commands a game refuses, so that few cases are spent on them.
+//! Learns which commands a game refuses, so that few ticks are spent on them.
 //!
-//! A command has *circumstances*: its variant together with a trait of a row that it names, such as
-//! "revive, of a being that is alive". One under which nearly all were refused rules a command out.
+//! A command has *circumstances*, such as "revive, of a being that is alive" or "attack, by a being
+//! in another room than its target". A logistic regression over those gives its chance of being
+//! obeyed. It uses only arithmetic that is the same on every CPU.
 
 use serde::{Deserialize, Serialize};
 
 use super::chance::{hash_text, mix};
-use super::features::Scanner;
+use super::scanner::{Row, Scanner, id_of};
 use crate::simulation::{Form, Node};
 
 /// Circumstances share slots by their hash, which bounds the memory at the price of a few mistakes.
-const SLOTS: usize = 1 << 19;
-const LEAST_TRIES: u8 = 4;
+const SLOTS: usize = 1 << 17;
 const MOST_NUMBERS: usize = 4;
-const MOST_TRAITS: usize = 24;
+const MOST_CONDITIONS: usize = 16;
+const MOST_LINKS: usize = 12;
 
-/// For each slot, how many commands were tried and how many of them obeyed.
+/// The circumstances of a case's commands, each with whether the game obeyed.
+#[derive(Default)]
+pub(super) struct Answers {
+    circumstances: Vec<u64>,
+    /// Each with how many of the circumstances are its own.
+    commands: Vec<(usize, bool)>,
+}
+
+impl Answers {
+    pub(super) fn add(&mut self, circumstances: &[u64], is_obeyed: bool) {
+        self.circumstances.extend_from_slice(circumstances);
+        self.commands.push((circumstances.len(), is_obeyed));
+    }
+}
+
+/// For each slot, its weight and the sum of the squares of the errors that it had a part in.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Refusals(Vec<[u8; 2]>);
+pub(super) struct Refusals(Vec<[f32; 2]>);
 
 impl Refusals {
-    pub(super) fn learn(&mut self, answers: &[(u64, bool)]) {
-        if !answers.is_empty() {
-            self.0.resize(SLOTS, [0; 2]);
-        }
-        for &(circumstance, is_obeyed) in answers {
-            let [tried, obeyed] = &mut self.0[circumstance as usize % SLOTS];
-            if *tried == u8::MAX {
-                (*tried, *obeyed) = (*tried / 2, *obeyed / 2);
+    pub(super) fn learn(&mut self, answers: &Answers) {
+        let mut rest = answers.circumstances.as_slice();
+        for &(count, is_obeyed) in &answers.commands {
+            let circumstances;
+            (circumstances, rest) = rest.split_at(count);
+            let error = f32::from(is_obeyed) - self.chance_of_obeying(circumstances);
+            if error.abs() < 0.05 {
+                continue;
             }
-            (*tried, *obeyed) = (*tried + 1, *obeyed + u8::from(is_obeyed));
+            self.0.resize(SLOTS, [0.0; 2]);
+            for circumstance in circumstances {
+                // A new circumstance, such as who owns a unit in this setup, is learnt the fastest.
+                let [weight, errors] = &mut self.0[*circumstance as usize % SLOTS];
+                *errors = (*errors + error * error).min(1000.0);
+                *weight += 0.5 * error / (*errors + 0.2).sqrt();
+            }
         }
     }
 
-    pub(super) fn rule_out(&self, circumstances: &[u64]) -> bool {
-        let mut counts = circumstances.iter().filter_map(|it| self.0.get(*it as usize % SLOTS));
-        counts.any(|&[tried, obeyed]| tried >= LEAST_TRIES && obeyed <= tried / 24)
+    /// From 0 to 1.
+    pub(super) fn chance_of_obeying(&self, circumstances: &[u64]) -> f32 {
+        let slots = circumstances.iter().filter_map(|it| self.0.get(*it as usize % SLOTS));
+        let sum = 1.0 + slots.map(|[weight, _]| weight).sum::<f32>();
+        0.5 + 0.5 * sum / (4.0 + sum * sum).sqrt()
     }
 }
 
 /// Replaces `found` with those of a command. `setup` stands for the match's setup, which may say
-/// who owns what.
+/// who owns what. The first is the command's variant.
 pub(super) fn circumstances(
     command: &[Node],
     scanner: &Scanner<'_>,
@@ -52,32 +76,48 @@ pub(super) fn circumstances(
         Form::Text(tag) => Some(hash_text(tag)),
         _ => None,
     });
-    let variant = mix(1, variant.unwrap_or(0));
-    let whole_state = scanner.traits_of_state().iter().take(MOST_TRAITS);
-    let numbers = command.iter().filter_map(|node| match node.form {
-        Form::Int(number) => Some((node, number as u64)),
-        _ => None,
-    });
+    let (variant, world) = (mix(1, variant.unwrap_or(0)), scanner.world());
     found.clear();
-    let mut first = None;
-    for (index, (node, number)) in (0..).zip(numbers.take(MOST_NUMBERS)) {
-        let (place, row) = (mix(variant, index), scanner.traits_of(node));
-        found.push(mix(place, row.is_some().into()));
-        found.extend(row.unwrap_or_default().iter().take(MOST_TRAITS).map(|it| mix(place, *it)));
-        if row.is_some() || number < 16 {
-            found.push(mix(mix(place, setup), number));
-            if let Some(first) = first {
-                found.push(mix(!place, u64::from(first == number)));
-                found.push(mix(
-                    mix(mix(index, setup), first),
-                    mix(number, node.type_name.len() as u64),
-                ));
-            } else if row.is_none() {
-                // Such as the player whose turn it is.
-                found.extend(whole_state.clone().map(|it| mix(mix(place, number), *it)));
+    found.push(variant);
+    found.extend(scanner.conditions(world).take(MOST_CONDITIONS).map(|it| mix(variant, it)));
+    let links = |row| scanner.links(row).iter().take(MOST_LINKS);
+    let ids = command.iter().filter_map(|node| Some((node, id_of(node)?)));
+    // Each id so far, with its row.
+    let mut earlier: [Option<(u64, Option<&Row>)>; MOST_NUMBERS] = [None; MOST_NUMBERS];
+    for (index, (node, id)) in ids.take(MOST_NUMBERS).enumerate() {
+        let (place, row) = (mix(variant, index as u64), scanner.row_of(node));
+        let is_small = matches!(node.form, Form::Int(0..16));
+        found.push(mix(
+            place,
+            if row.is_some() {
+                1
+            } else if is_small {
+                id
+            } else {
+                0
+            },
+        ));
+        if row.is_none() && !is_small {
+            continue;
+        }
+        // Most of what holds for one variant holds for the others, so each is learnt both ways.
+        let mut note = |what: u64| found.extend([mix(place, what), mix(index as u64, what)]);
+        note(mix(setup, id));
+        // Such as the player whose turn it is.
+        links(world).filter(|link| link.1 == id).for_each(|link| note(link.0));
+        for (other_index, other) in (0..).zip(earlier) {
+            let Some((other, other_row)) = other else { continue };
+            note(if other == id { other_index } else { mix(mix(setup, other), id) });
+            for &(path, held) in other_row.into_iter().flat_map(links) {
+                if held == id {
+                    note(mix(path, other_index));
+                } else if row.into_iter().flat_map(links).any(|link| *link == (path, held)) {
+                    note(mix(!path, other_index));
+                }
             }
         }
-        first = first.or(Some(number));
+        let conditions = row.into_iter().flat_map(|row| scanner.conditions(row));
+        found.extend(conditions.take(MOST_CONDITIONS).map(|it| mix(place, it)));
+        earlier[index] = Some((id, row));
     }
-    found.extend(whole_state.map(|it| mix(variant, *it)));
 }

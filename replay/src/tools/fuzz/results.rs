@@ -41,7 +41,7 @@ impl Search<'_> {
             cases: progress.cases,
             ticks: progress.ticks,
             longest: progress.longest,
-            features: progress.archive.feature_count(),
+            features: progress.archive.fact_count(),
             commands: progress.commands,
             obeyed: progress.commands - progress.refusals,
             records: records.collect(),
@@ -126,8 +126,7 @@ impl Search<'_> {
             && let Ok(mut run) = self.explorer().arrive(branch, None)
         {
             let start = (branch.tick, Some(run.with(|live| live.state())?));
-            let given =
-                history.given_before(failed.end).into_iter().filter(|it| it.tick > branch.tick);
+            let given = history.given_between(branch.tick, failed.end);
             let case = write_out(judge.game, &case.setup, given, case.ticks)?;
             let late = Judge { start, desyncs: true, ..judge.clone() };
             if let Ok(Some(shrunk)) = shrinker("late").shrink_if_failing(late, case, options()) {
@@ -137,16 +136,17 @@ impl Search<'_> {
         as_it_is(&judge, case, once, options())
     }
 
-    fn corpus(&self) -> Result<Vec<Vec<u8>>> {
+    pub(super) fn corpus(&self) -> Result<Vec<Vec<u8>>> {
         let archive = &self.progress.archive;
         let most = if self.fuzzer.keeps_corpus { MOST_CORPUS_MATCHES } else { 0 };
+        let task = format!("corpus at case {}", self.progress.next_case);
         let spots: Vec<_> = (0..).zip(archive.worth_keeping(most)).collect();
         let recorded = map_in_order(
             &spots,
             self.fuzzer.jobs,
             || (),
             |(), &(number, spot)| {
-                self.fuzzer.supervision.attempt(self.job("corpus", number), || {
+                self.fuzzer.supervision.attempt(self.job(&task, number), || {
                     let (judge, mut case) = self.openings.write_out(&archive.history, spot)?;
                     // A setup can be new by itself, and `verify` refuses a replay with no tick.
                     case.ticks = case.ticks.max(judge.start.0.saturating_add(1));

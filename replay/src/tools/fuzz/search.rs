@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::chance::Chance;
-use super::explorer::{Explored, Explorer, Outset};
+use super::chooser::Chooser;
+use super::explorer::{Explored, Explorer, Outset, bytes_of};
 use super::failure::{Failure, Symptom};
-use super::features::Class;
 use super::fuzzer::{Found, Fuzzer, Status};
 use super::history::{Branch, Opening, Origin, Spot, write_out};
 use super::judge::Judge;
@@ -24,8 +24,10 @@ use crate::error::{Error, Result};
 const BATCH_CASES: u64 = 500;
 /// Small rounds learn sooner, and large ones keep more cores busy.
 const ROUND_CASES: [u64; 2] = [20, 125];
-/// Progress is saved for a restart when this many times the time of the last save has passed.
+/// The progress and the corpus are each saved again when this many times the time of their last
+/// save has passed.
 const SAVE_SPACING: u32 = 40;
+const LEAST_CORPUS_SPACING: Duration = Duration::from_secs(1);
 
 pub(super) struct Search<'a> {
     pub(super) fuzzer: &'a Fuzzer<'a>,
@@ -36,6 +38,7 @@ pub(super) struct Search<'a> {
     state_bytes: AtomicUsize,
     began: Instant,
     next_save: Duration,
+    next_corpus: Duration,
 }
 
 struct Turn {
@@ -52,7 +55,7 @@ impl Turn {
 impl<'a> Search<'a> {
     pub(super) fn new(fuzzer: &'a Fuzzer<'a>) -> Result<Self> {
         let (game, began) = (fuzzer.game, Instant::now());
-        let saved = fuzzer.supervision.recall(&format!("progress of {}", game.name()));
+        let saved = fuzzer.supervision.recall(&progress_name(fuzzer));
         let is_resumed = saved.is_some();
         let mut progress = saved.and_then(|it| Progress::from_bytes(game, &it)).unwrap_or_default();
         let mut openings = Openings { game, seed: fuzzer.seed, recordings: Vec::new() };
@@ -71,7 +74,17 @@ impl<'a> Search<'a> {
         }
         let next_save = Duration::from_millis(if is_resumed { 100 } else { 1000 });
         let state_bytes = AtomicUsize::new(0);
-        Ok(Self { fuzzer, openings, replay_indices, progress, state_bytes, began, next_save })
+        let next_corpus = LEAST_CORPUS_SPACING;
+        Ok(Self {
+            fuzzer,
+            openings,
+            replay_indices,
+            progress,
+            state_bytes,
+            began,
+            next_save,
+            next_corpus,
+        })
     }
 
     pub(super) fn run(mut self) -> Result<Found> {
@@ -87,6 +100,9 @@ impl<'a> Search<'a> {
             self.progress.is_over |= (self.fuzzer.on_status)(status).is_break();
             if is_due && self.fuzzer.supervision.may_restart() {
                 self.save();
+            }
+            if !self.progress.is_over && self.began.elapsed() > self.next_corpus {
+                self.save_corpus()?;
             }
         }
         self.conclude()
@@ -114,9 +130,18 @@ impl<'a> Search<'a> {
     fn save(&mut self) {
         let (game, began) = (self.fuzzer.game, Instant::now());
         if let Some(bytes) = self.progress.to_bytes(game) {
-            self.fuzzer.supervision.remember(&format!("progress of {}", game.name()), &bytes);
+            self.fuzzer.supervision.remember(&progress_name(self.fuzzer), &bytes);
         }
         self.next_save = self.began.elapsed() + SAVE_SPACING * began.elapsed();
+    }
+
+    /// The search does not depend on this, so it can go by the clock.
+    fn save_corpus(&mut self) -> Result<()> {
+        let (Some(save), began) = (self.fuzzer.on_corpus, Instant::now()) else { return Ok(()) };
+        save(&self.corpus()?);
+        let spacing = LEAST_CORPUS_SPACING.max(SAVE_SPACING * began.elapsed());
+        self.next_corpus = self.began.elapsed() + spacing;
+        Ok(())
     }
 
     fn next_round(&mut self) -> Vec<Turn> {
@@ -140,11 +165,23 @@ impl<'a> Search<'a> {
         self.progress.next_case = self.own_cases().min(next_case + size);
         let (shard, shards) = self.fuzzer.shard;
         let cases = (next_case..self.progress.next_case).map(|own| own * shards + shard - 1);
-        let turn = |case| Some(Turn { outset: self.choose(case)?, job: self.job("case", case) });
+        self.review();
+        let chooser = Chooser::new(&self.progress.archive);
+        let turn =
+            |case| Some(Turn { outset: self.choose(case, &chooser)?, job: self.job("case", case) });
         cases.filter_map(turn).collect()
     }
 
-    fn choose(&mut self, case: u64) -> Option<Outset> {
+    fn review(&mut self) {
+        let Progress { archive, failed, .. } = &mut self.progress;
+        archive.review();
+        if archive.tidy(failed.iter_mut().map(|it| &mut it.end)) {
+            let states = archive.history.segments.iter().filter_map(|it| it.state.get());
+            *self.state_bytes.get_mut() = states.map(bytes_of).sum();
+        }
+    }
+
+    fn choose(&mut self, case: u64, chooser: &Chooser) -> Option<Outset> {
         let (archive, recordings) = (&mut self.progress.archive, self.openings.recordings.len());
         let mut chance = Chance::new(self.fuzzer.seed, case, "outset");
         // New setups matter most while few have been seen.
@@ -152,9 +189,10 @@ impl<'a> Search<'a> {
         if self.fuzzer.uses_generator && chance.one_in(new_every) {
             return Some(Outset::New(Origin::Generated(case)));
         }
-        let kept =
-            archive.choose(&mut chance).filter(|_| self.openings.game.for_fuzzer().is_some());
-        let Some((spot, class)) = kept else {
+        let kept = chooser
+            .choose(archive, &mut chance)
+            .filter(|_| self.openings.game.for_fuzzer().is_some());
+        let Some((spot, aim)) = kept else {
             return self.fuzzer.uses_generator.then_some(Outset::New(Origin::Generated(case)));
         };
         Some(match archive.history.root_of(spot).origin {
@@ -163,7 +201,7 @@ impl<'a> Search<'a> {
             {
                 Outset::New(Origin::Varied(index, case))
             }
-            _ => Outset::Kept { spot, is_long: class == Class::Age },
+            _ => Outset::Kept(spot, aim),
         })
     }
 
@@ -265,7 +303,7 @@ impl<'a> Search<'a> {
             let replay =
                 turn.recording().map(|index| &self.fuzzer.replays[self.replay_indices[index]]);
             let is_in_corpus = replay.is_some_and(|(_, is_in_corpus)| *is_in_corpus);
-            self.progress.archive.learn(explored.branch, &explored.reached, is_in_corpus);
+            self.progress.archive.learn(explored.branch, explored.reached, is_in_corpus);
         }
     }
 
@@ -284,4 +322,9 @@ impl<'a> Search<'a> {
     pub(super) fn unfuzzable(&self, cause: String) -> Error {
         Error::Unfuzzable { game: self.fuzzer.game.name().to_owned(), cause }
     }
+}
+
+/// Progress names recordings by their places, so it is of no use if one has been deleted meanwhile.
+fn progress_name(fuzzer: &Fuzzer<'_>) -> String {
+    format!("progress of {} from {} recordings", fuzzer.game.name(), fuzzer.replays.len())
 }

@@ -150,6 +150,26 @@ fn a_corpus_carries_what_was_reached_to_the_next_run() {
 }
 
 #[test]
+fn a_search_that_is_killed_leaves_its_corpus() {
+    let shop = Workshop::new();
+    let args = ["fuzz", "--seed", "1", "--seconds", "60", "--corpus", "kept", "--jobs", "1"];
+    let mut search = shop.command("", &[&args[..], &["--step-timeout", "0"]].concat());
+    let mut running = search.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let began = std::time::Instant::now();
+    let is_replay =
+        |file: std::fs::DirEntry| file.path().extension().is_some_and(|it| it == "replay");
+    while !std::fs::read_dir(shop.path("kept")).is_ok_and(|files| files.flatten().any(is_replay)) {
+        if began.elapsed().as_secs() > 40 {
+            break;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    running.kill().unwrap();
+    running.wait().unwrap();
+    assert_eq!(shop.text("", &["verify", "kept", "--invariants"]).code, 0);
+}
+
+#[test]
 fn two_builds_are_searched_for_a_match_that_they_play_differently() {
     let shop = marching();
     let against = |fault: &str| {

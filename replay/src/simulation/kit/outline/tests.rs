@@ -93,6 +93,21 @@ fn one_variant_of_a_tagged_enum_leads_to_the_others() {
 }
 
 #[test]
+fn a_marked_or_flattened_container_has_one_outline() {
+    #[derive(Serialize)]
+    struct Bag {
+        #[serde(with = "crate::encoding::unordered")]
+        marked: Vec<u8>,
+        #[serde(flatten)]
+        rest: HashMap<String, u8>,
+    }
+    let [one, other] = [vec![1, 2, 3], vec![3, 1, 2]].map(|marked| {
+        outline(&Bag { marked, rest: (0..50).map(|it| (format!("key{it}"), it)).collect() })
+    });
+    assert_eq!(one, other);
+}
+
+#[test]
 fn a_hash_container_has_one_outline() {
     let containers =
         || ((0..50).zip(50..100).collect::<HashMap<u8, u8>>(), (0..50).collect::<HashSet<u8>>());

@@ -3,6 +3,7 @@
 use serde::ser::{self, Serialize};
 
 use super::{Misfit, name_of};
+use crate::encoding::unordered::{MARKER, is_hash_container};
 use crate::simulation::outline::children;
 use crate::simulation::{Form, Node};
 
@@ -38,6 +39,8 @@ struct Parent<'a> {
     name: &'static str,
     count: usize,
     form: fn(usize) -> Form,
+    /// Whether it is a struct with a flattened field, which may be a hash map.
+    is_flattened: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -56,7 +59,7 @@ impl<'a> Writer<'a> {
     #[inline]
     fn open(self, form: fn(usize) -> Form) -> Result<Parent<'a>, Misfit> {
         let (at, name) = (self.nodes.len(), self.name);
-        Ok(Parent { nodes: self.push(Form::Unit), at, name, count: 0, form })
+        Ok(Parent { nodes: self.push(Form::Unit), at, name, count: 0, form, is_flattened: false })
     }
 
     #[inline]
@@ -78,20 +81,29 @@ impl Parent<'_> {
         Ok(())
     }
 
-    /// A hash container's order changes from process to process, and the search must not.
-    fn close_collection<Collection>(self, children_per_item: usize) -> Written {
-        let Self { nodes, at, .. } = self;
-        nodes[at].form = (self.form)(self.count);
-        let container = name_of::<Collection>().split('<').next().unwrap_or_default();
-        if container.ends_with("HashMap") || container.ends_with("HashSet") {
-            let parts: Vec<&[Node]> = children(&nodes[at..]).collect();
-            let mut items: Vec<&[&[Node]]> = parts.chunks(children_per_item).collect();
-            items.sort_by_cached_key(|item| postcard::to_allocvec(item[0]).unwrap_or_default());
-            let sorted = items.concat().concat();
-            nodes.splice(at + 1.., sorted);
+    #[inline]
+    fn close_collection(self, is_unordered: bool) -> Written {
+        self.nodes[self.at].form = (self.form)(self.count);
+        if is_unordered {
+            sort_items(self.nodes, self.at);
         }
         Ok(())
     }
+}
+
+/// A hash container's order changes from process to process, and the search must not. The container
+/// is at `at`, and is the last value of `nodes`.
+fn sort_items(nodes: &mut Vec<Node>, at: usize) {
+    let children_per_item = match nodes[at].form {
+        Form::List(2..) => 1,
+        Form::Map(2..) => 2,
+        _ => return,
+    };
+    let parts: Vec<&[Node]> = children(&nodes[at..]).collect();
+    let mut items: Vec<&[&[Node]]> = parts.chunks(children_per_item).collect();
+    items.sort_by_cached_key(|item| postcard::to_allocvec(item).unwrap_or_default());
+    let sorted = items.concat().concat();
+    nodes.splice(at + 1.., sorted);
 }
 
 macro_rules! leaves {
@@ -148,8 +160,14 @@ impl<'a> ser::Serializer for Writer<'a> {
         write_as(self.name, value, self.push(Form::Some))
     }
 
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Written {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Written {
+        if name != MARKER {
+            return value.serialize(self);
+        }
+        let at = self.nodes.len();
+        value.serialize(Writer { nodes: self.nodes, ..self })?;
+        sort_items(self.nodes, at);
+        Ok(())
     }
 
     #[inline]
@@ -191,8 +209,8 @@ impl<'a> ser::Serializer for Writer<'a> {
         self.payload(index, variant).open(Form::Tuple)
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Parent<'a>, Misfit> {
-        self.open(Form::Map)
+    fn serialize_map(self, length: Option<usize>) -> Result<Parent<'a>, Misfit> {
+        Ok(Parent { is_flattened: length.is_none(), ..self.open(Form::Map)? })
     }
 
     #[inline]
@@ -214,7 +232,7 @@ impl<'a> ser::Serializer for Writer<'a> {
     fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Written {
         let mut list = self.open(Form::List)?;
         items.into_iter().try_for_each(|item| list.add(list.name, &item))?;
-        if list.count < 2 { list.close() } else { list.close_collection::<I>(1) }
+        list.close_collection(is_hash_container::<I>())
     }
 
     fn collect_map<K: Serialize, V: Serialize, I: IntoIterator<Item = (K, V)>>(
@@ -225,7 +243,7 @@ impl<'a> ser::Serializer for Writer<'a> {
         for (key, value) in entries {
             ser::SerializeMap::serialize_entry(&mut map, &key, &value)?;
         }
-        map.close_collection::<I>(2)
+        map.close_collection(is_hash_container::<I>())
     }
 
     fn is_human_readable(&self) -> bool {
@@ -279,6 +297,7 @@ impl ser::SerializeMap for Parent<'_> {
     }
 
     fn end(self) -> Written {
-        self.close()
+        let is_unordered = self.is_flattened;
+        self.close_collection(is_unordered)
     }
 }

@@ -32,6 +32,8 @@ struct Connection {
     requests: Sender<Request>,
     lines: Receiver<io::Result<Vec<u8>>>,
     timeout: Duration,
+    /// How the process ended, once that has cost an answer.
+    last_words: Option<String>,
 }
 
 impl Worker {
@@ -98,6 +100,11 @@ impl Worker {
         self.connection().process.child.id()
     }
 
+    /// How its process ended, if it did so instead of answering.
+    pub(crate) fn last_words(&self) -> Option<String> {
+        self.connection().last_words.clone()
+    }
+
     fn connection(&self) -> MutexGuard<'_, Connection> {
         lock(&self.connection)
     }
@@ -151,7 +158,7 @@ impl Connection {
                 }
             }
         });
-        Ok(Self { process, requests, lines, timeout })
+        Ok(Self { process, requests, lines, timeout, last_words: None })
     }
 
     /// Passes over a banner, or what a test runner says first.
@@ -198,7 +205,7 @@ impl Connection {
             ))),
             Err(RecvTimeoutError::Disconnected) => Err(Error::Worker(format!(
                 "the worker ended without an answer ({})",
-                self.process.last_words()
+                self.last_words.insert(self.process.last_words())
             ))),
         }
     }

@@ -28,6 +28,8 @@ jobs:
           cargo run --release --locked -- fuzz --seed "$GITHUB_RUN_ID"
           --shard ${{ matrix.shard }}/4 --seconds 3600 --keep-going
           --from corpus/replays --corpus fuzz-corpus
+        # Before the job's own limit, which would cancel the upload of the corpus.
+        timeout-minutes: 80
       - if: failure()
         uses: actions/upload-artifact@v4
         with:

@@ -13,10 +13,11 @@
 //!
 #![doc = include_str!("../examples/brawl/own_loop.rs")]
 //! fn main() -> Result<(), GameError> {
-//!     let mut file = Vec::new();
-//!     play(&mut file)?;
+//!     let folder = tempfile::tempdir()?;
+//!     let path = folder.path().join("match.replay");
+//!     play(&path)?;
 //!
-//!     let mut player = reenact::Player::<Brawl>::new(&reenact::Replay::from_bytes(file)?)?;
+//!     let mut player = reenact::Player::<Brawl>::new(&reenact::Replay::open(path)?)?;
 //!     player.seek(2)?;
 //!     assert_eq!(player.game().fighters[1].health, 42);
 //!     Ok(())

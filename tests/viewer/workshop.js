@@ -118,8 +118,11 @@ export async function settled(page) {
   const failure = await page.evaluate(async () => {
     const shown = document.querySelector('#failure');
     const deadline = performance.now() + 20_000;
-    do await new Promise(requestAnimationFrame);
-    while (document.body.ariaBusy !== 'false' && shown.hidden && performance.now() < deadline);
+    // A frame that resizes a pane asks for one more, but only after its own callbacks have run.
+    for (let idle = 0; idle < 2 && shown.hidden && performance.now() < deadline;) {
+      await new Promise(requestAnimationFrame);
+      idle = document.body.ariaBusy === 'false' ? idle + 1 : 0;
+    }
     return shown.textContent || (document.body.ariaBusy === 'false' ? '' : 'the page stays busy');
   });
   assert.equal(failure, '');

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
-use crate::encoding::Packed;
+use crate::encoding::{Packed, Packer};
 use crate::error::Result;
-use crate::simulation::{AnyCase, AnyGame, guard};
+use crate::simulation::{AnyCase, AnyGame, Form, Stored, guard};
 
 /// Ends the search even if a game's "simpler" commands go round in a circle.
 const MAX_ACCEPTED: usize = 100_000;
+/// Keeps a command with a long list of numbers from costing the square of its length.
+const MOST_SIMPLER: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -101,9 +103,8 @@ impl Edits {
         let mut packer = case.packer.clone();
         let mut earliest = start_tick.saturating_add(1);
         for (at, (tick, command)) in case.commands.iter().enumerate() {
-            let simpler =
-                game.generator().map(|it| guard(0, || it.simpler_commands(command, &mut packer)));
-            let simpler = simpler.and_then(Result::ok).map_or(0, |simpler| simpler.len());
+            let simpler = guard(0, || simpler_commands(game, command, &mut packer));
+            let simpler = simpler.map_or(0, |simpler| simpler.len());
             (1..=simpler).for_each(|size| add(Kind::Simplify, size, at));
             sizes(tick.saturating_sub(earliest) as usize)
                 .for_each(|size| add(Kind::Hasten, size, at));
@@ -116,6 +117,33 @@ impl Edits {
 
 pub(super) fn part_count(game: &dyn AnyGame, setup: &Packed) -> usize {
     game.generator().and_then(|it| guard(0, || it.part_count(setup)).ok()).unwrap_or(0)
+}
+
+/// Without a generator to ask, they are the command with one of its numbers at 0 or 1. An id that
+/// took many commands to make can then give way to one that is there from the start.
+fn simpler_commands(
+    game: &dyn AnyGame,
+    command: &Packed,
+    packer: &mut Packer,
+) -> Result<Vec<Packed>> {
+    if let Some(generator) = game.generator() {
+        return generator.simpler_commands(command, packer);
+    }
+    let Some(game) = game.for_fuzzer() else { return Ok(Vec::new()) };
+    let (mut outline, mut simpler) = (game.outline(Stored::Commands, command)?, Vec::new());
+    for at in 0..outline.len() {
+        let Form::Int(number) = outline[at].form else { continue };
+        if simpler.len() >= MOST_SIMPLER {
+            break;
+        }
+        for smaller in [0, 1].into_iter().filter(|it| *it < number.saturating_abs()) {
+            outline[at].form = Form::Int(smaller);
+            // Its type may not take that number.
+            simpler.extend(game.pack(Stored::Commands, &outline, packer).ok());
+        }
+        outline[at].form = Form::Int(number);
+    }
+    Ok(simpler)
 }
 
 fn apply(
@@ -140,12 +168,12 @@ fn apply(
             case = generator.remove_parts(&case, at..(at + size).min(count))?;
             return Ok((generator.part_count(&case.setup)? < count).then_some(case));
         }
-        (Kind::Simplify, Some(generator)) => {
-            let simpler = generator.simpler_commands(&case.commands[at].1, &mut case.packer)?;
+        (Kind::Simplify, _) => {
+            let simpler = simpler_commands(game, &case.commands[at].1, &mut case.packer)?;
             let Some(simpler) = simpler.into_iter().nth_back(size - 1) else { return Ok(None) };
             case.commands[at].1 = simpler;
         }
-        (Kind::RemoveParts | Kind::Simplify, None) => return Ok(None),
+        (Kind::RemoveParts, None) => return Ok(None),
     }
     Ok(Some(case))
 }

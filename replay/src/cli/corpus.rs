@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::finds::{path_in, save_in};
 use super::problem::CliResult;
+use crate::locks::lock;
 use crate::tools::fuzz::supervision::Supervision;
 
 /// What the search of one game adds to the folder.
@@ -28,7 +29,7 @@ impl<'a> Additions<'a> {
     /// Saves `replays`, and only then removes those that it saved earlier and that they supersede.
     /// So what is left at the end does not depend on when it was called before.
     pub(super) fn replace(&self, replays: &[Vec<u8>]) -> CliResult<()> {
-        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut made = lock(&self.made);
         let paths = replays.iter().map(|replay| path_in(self.folder, self.game, replay).into());
         let wanted: BTreeSet<OsString> = paths.collect();
         made.extend(wanted.iter().filter(|path| !Path::new(path).exists()).cloned());

@@ -1,6 +1,6 @@
 //! Tries a case in another process: one of another build, or one of this build that may be lost.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::failure::Failure;
@@ -9,6 +9,7 @@ use super::shrink::record;
 use super::supervision::{Isolated, Supervision};
 use crate::error::{Error, Result};
 use crate::file::Replay;
+use crate::locks::lock;
 use crate::record::RecordOptions;
 use crate::simulation::pulse::with_pulse;
 use crate::simulation::{AnyCase, Run, Start, Worker};
@@ -27,7 +28,7 @@ impl<'a, T> Workers<'a, T> {
 
     /// The outer error is that of starting a worker. Its own timeout stands in for the watchdog.
     pub(super) fn with<R>(&self, work: impl FnOnce(&T) -> Result<R>) -> Result<Result<R>> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&self.idle);
         let taken = idle().pop();
         let worker = taken.map_or_else(&self.start, Ok)?;
         let result = with_pulse(None, || work(&worker));

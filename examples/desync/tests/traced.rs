@@ -8,7 +8,10 @@ fn without_chance(report: &str) -> String {
         |line: &str| ["creeps[", "id: ", "health: "].iter().any(|it| line.contains(it));
     let line = |line: &str| match line.split_once(" at ") {
         _ if !is_varying(line) => line.to_owned(),
-        Some((write, place)) => format!("{} at {place}", write.replace(char::is_numeric, "")),
+        Some((write, place)) => {
+            let write = write.replace(char::is_numeric, "").replace("another run", "one run");
+            format!("{write} at {place}")
+        }
         None => line.replace(char::is_numeric, ""),
     };
     // This note comes only if the runs under the debugger hit other creeps than the first two did.

@@ -151,11 +151,17 @@ pub(crate) fn add_to(report: &mut Report, runs: Result<Vec<Traced>>, are_in_orde
             run.new == it[side] || run.writes.iter().any(|write| write.new == it[side])
         })
     };
-    let is_right_first = !are_in_order
-        && (gives(&runs[0], 1) && !gives(&runs[0], 0)
-            || runs.get(1).is_some_and(|it| gives(it, 0) && !gives(it, 1)));
-    report.notes.extend(runs.iter().filter_map(|run| run.note.clone()).take(1));
     let path = runs[0].path.clone();
+    let is_other_field = report.differences.first().is_some_and(|it| !path.starts_with(&it.path));
+    // Runs that differ in another field are not the report's, so its values cannot tell them apart.
+    let is_right_first = !are_in_order
+        && if is_other_field {
+            runs[0].writes.is_empty()
+        } else {
+            gives(&runs[0], 1) && !gives(&runs[0], 0)
+                || runs.get(1).is_some_and(|it| gives(it, 0) && !gives(it, 1))
+        };
+    report.notes.extend(runs.iter().filter_map(|run| run.note.clone()).take(1));
     let mut writes = match &mut runs[..] {
         [left, right] if left.old != right.old => {
             return report.note(format!(
@@ -187,7 +193,7 @@ pub(crate) fn add_to(report: &mut Report, runs: Result<Vec<Traced>>, are_in_orde
     {
         report.note("Both runs entered that stage with the same state, so the line below may be correct. Look for an input to it that is not in the state.");
     }
-    if report.differences.first().is_some_and(|it| !path.starts_with(&it.path)) {
+    if is_other_field {
         report
             .note(format!("Played twice more under the debugger, the runs differed in `{path}`."));
     }

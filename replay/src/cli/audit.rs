@@ -83,9 +83,9 @@ impl Assistants {
         let messages = self.messages.0.clone();
         std::thread::spawn(move || {
             // The game's `main` may print lines of its own.
-            let read =
+            let mut read =
                 lines.map_while(Result::ok).filter_map(|it| serde_json::from_slice(&it).ok());
-            read.map(|message| messages.send(message)).all(|sent| sent.is_ok())
+            read.all(|message| messages.send(message).is_ok())
         });
         Ok(process)
     }

@@ -14,11 +14,9 @@ use super::script::Script;
 use crate::encoding::{HashScheme, StateHash, StateHasher};
 use crate::error::Result;
 use crate::game::{Asset, Violation};
-use crate::simulation::{AnyGame, StateCopy, guard};
+use crate::simulation::{AnyGame, StateCopy, WORTH_COPYING_BYTES, guard};
 
-/// Below this, handing a state to another thread costs more than hashing it.
-const WORTH_A_THREAD_BYTES: usize = 8 << 10;
-/// Waking that thread costs as much as a copy, so it is handed several, unless they are large.
+/// Waking the thread that hashes costs as much as a copy, so it is handed several small ones.
 const BATCH_TICKS: usize = 4;
 const BATCH_BYTES: usize = 512 << 10;
 
@@ -131,7 +129,7 @@ fn follow_on_two_cores(
 ) -> Result<Option<Probe>> {
     let copy = play.ask(|run| run.ask(|live| live.copy_state()))?.flatten();
     let size = copy.and_then(|copy| copy.pack().ok()).map_or(0, |state| state.bytes().len());
-    if size < WORTH_A_THREAD_BYTES {
+    if size < WORTH_COPYING_BYTES {
         return Ok(None);
     }
     let batch_ticks = BATCH_BYTES.div_ceil(size).min(BATCH_TICKS);

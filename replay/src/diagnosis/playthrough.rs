@@ -10,11 +10,19 @@ use crate::error::{Error, Result};
 use crate::file::{Discarded, RecordedStep, rollbacks};
 use crate::game::Findings;
 use crate::panics::Panic;
-use crate::simulation::{Advice, AnyGame, Rewind, Run, StageWatcher, Start, lacks};
+use crate::simulation::{
+    Advice, AnyGame, Match, Rewind, Run, StageWatcher, Start, StateCopy, WORTH_COPYING_BYTES, lacks,
+};
 
 /// In an idle stretch, a run of several wrong guesses comes this often.
 const LONG_GUESS_EVERY: u32 = 3;
 const LONGEST_GUESS: usize = 8;
+
+/// What a guess is rewound to.
+enum Saved {
+    Packed(Packed),
+    Copy(Box<dyn StateCopy>),
+}
 
 pub(crate) struct Playthrough<'a> {
     script: &'a Script,
@@ -28,6 +36,8 @@ pub(crate) struct Playthrough<'a> {
     last_commands: Option<Option<Packed>>,
     /// What the game is being asked for, if that is not a step of the match.
     aside: Option<Aside>,
+    /// Whether the state that was last packed for a rewind was worth copying instead.
+    is_large: bool,
     pub(crate) tick: u32,
     /// The tick's hash in the file. A tick that the recording died in has none.
     pub(crate) recorded: Option<StateHash>,
@@ -66,6 +76,7 @@ impl<'a> Playthrough<'a> {
             upcoming: VecDeque::new(),
             last_commands: None,
             aside: None,
+            is_large: false,
             tick,
             recorded: Some(recorded),
             seen: Seen::State(recorded),
@@ -291,7 +302,14 @@ impl<'a> Playthrough<'a> {
         if guesses.is_empty() {
             return Ok(());
         }
-        let (saved, last) = (self.save()?, self.tick - 1);
+        // Rewinding to decoded states tests the decoding too, which one play is enough for.
+        let may_copy = self.is_large && !matches!(guess, Guess::Right(1));
+        let copy = self.run().ask(|live| may_copy.then(|| live.copy_state()).flatten())?;
+        let saved = match copy {
+            Some(copy) => Saved::Copy(copy),
+            None => Saved::Packed(self.save()?),
+        };
+        let last = self.tick - 1;
         for commands in guesses {
             let aside = Aside::Guessing(commands.clone());
             match guess {
@@ -299,7 +317,10 @@ impl<'a> Playthrough<'a> {
                 _ => self.beside(aside, |run| run.step(commands.as_ref(), None))?,
             };
         }
-        self.rewind_to(last, &saved)
+        self.rewind_to(last, |live| match saved {
+            Saved::Copy(copy) => live.rewind_to_copy(copy),
+            Saved::Packed(state) => live.rewind(&state),
+        })
     }
 
     fn take_detour(&mut self, detour: &[Discarded]) -> Result<()> {
@@ -316,13 +337,18 @@ impl<'a> Playthrough<'a> {
                 run.step(commands.as_ref(), None)
             })?;
             let back = returns.get(&index).and_then(|to| Some((*to, saved[to].as_ref()?)));
-            has_rewound = back.map(|(to, state)| self.rewind_to(to, state)).transpose()?.is_some();
+            let rewound = back.map(|(to, state)| self.rewind_to(to, |live| live.rewind(state)));
+            has_rewound = rewound.transpose()?.is_some();
         }
         Ok(())
     }
 
-    fn rewind_to(&mut self, tick: u32, saved: &Packed) -> Result<()> {
-        self.rewind = Some(self.run().rewind(tick, saved)?);
+    fn rewind_to(
+        &mut self,
+        tick: u32,
+        rewind: impl FnOnce(&mut dyn Match) -> Result<Rewind>,
+    ) -> Result<()> {
+        self.rewind = Some(self.run().rewind(tick, rewind)?);
         if self.rewind != Some(Rewind::Unsupported) {
             return Ok(());
         }
@@ -367,6 +393,8 @@ impl<'a> Playthrough<'a> {
     }
 
     fn save(&mut self) -> Result<Packed> {
-        self.run().with(|live| live.save())
+        let saved = self.run().with(|live| live.save())?;
+        self.is_large = saved.bytes().len() >= WORTH_COPYING_BYTES;
+        Ok(saved)
     }
 }

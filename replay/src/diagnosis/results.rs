@@ -1,5 +1,6 @@
 //! Reports on how a match ends: its outcome, and the ending of its file.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::known::under;
@@ -12,7 +13,7 @@ use crate::game::Outcome;
 use crate::simulation::Run;
 
 /// What a run says of the result at its last tick.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Ended {
     /// The game has no outcomes, or its build is too old to tell them.
     Silently,

@@ -31,17 +31,19 @@ impl Packed {
     pub(crate) fn join<'a>(
         lists: impl IntoIterator<Item = &'a Self>,
         shape: &Arc<Shape>,
-    ) -> Option<Self> {
+    ) -> Result<Option<Self>> {
         let (mut count, mut items, mut root) = (0, Vec::new(), None);
         for list in lists {
-            let bytes = list.bytes_under(shape).ok()?;
-            let (length, rest) = postcard::take_from_bytes::<u64>(&bytes).ok()?;
-            (count, root) = (count + length, Some(list.root));
-            items.extend(rest);
+            let bytes = list.bytes_under(shape)?;
+            let mut cursor = Cursor::new(&bytes);
+            count += cursor.take::<u64>().map_err(|error| list.unreadable(error))?;
+            root = Some(list.root);
+            items.extend(cursor.rest());
         }
-        let root = root?;
-        let bytes = [postcard::to_allocvec(&count).ok()?, items].concat();
-        Some(Self { root, shape: shape.clone(), bytes })
+        Ok(root.map(|root| {
+            let count = postcard::to_allocvec(&count).expect("a number always encodes");
+            Self { root, shape: shape.clone(), bytes: [count, items].concat() }
+        }))
     }
 
     /// Its bytes as a later shape of the same packer reads them.

@@ -72,7 +72,7 @@ impl Replay {
             other_setup: None,
             #[cfg(feature = "harness")]
             fatal_tick: None,
-            source: Arc::new(Mutex::new(source)),
+            source: Arc::new(Mutex::new(BufReader::new(source))),
         })
     }
 
@@ -230,23 +230,28 @@ impl Replay {
 
     /// The state stored for a tick, checked against that tick's hash.
     pub fn stored_state(&self, tick: u32) -> Result<Option<Packed>> {
+        Ok(self.stored_state_and_hash(tick)?.map(|(state, _)| state))
+    }
+
+    fn stored_state_and_hash(&self, tick: u32) -> Result<Option<(Packed, StateHash)>> {
         let Some(offset) = self.contents.state_blocks.get(&tick) else { return Ok(None) };
         let block = self.block_at(*offset)?;
         let StateBlock { state, .. } = block.parse()?;
         let state = self.unpack_state(&block, state)?;
-        if state.hash_as(self.hash_scheme()) != self.hash_at(tick)? {
+        let hash = self.hash_at(tick)?;
+        if state.hash_as(self.hash_scheme()) != hash {
             return Err(block.damaged(&format!("its state does not have the hash of tick {tick}")));
         }
-        Ok(Some(state))
+        Ok(Some((state, hash)))
     }
 
     /// Makes sure that the state stored for a tick has that tick's hash, and fits its shape.
     #[cfg(feature = "harness")]
     pub(crate) fn check_stored_state(&self, tick: u32) -> Result<()> {
-        let Some(state) = self.stored_state(tick)? else { return Ok(()) };
+        let Some((state, hash)) = self.stored_state_and_hash(tick)? else { return Ok(()) };
         // Only a state that fits has any other hash than that of its bytes.
         let is_read = self.hash_scheme() == HashScheme::Leaves
-            && StateHash::of(state.bytes()) != self.hash_at(tick)?;
+            && StateHash::of(state.bytes()) != hash;
         if is_read { Ok(()) } else { state.value().map(drop) }
     }
 
@@ -355,7 +360,9 @@ impl Replay {
 
     pub(super) fn block_at(&self, offset: u64) -> Result<Block> {
         let mut source = lock(&self.source);
-        source.seek(SeekFrom::Start(offset))?;
+        // Unlike `seek`, this keeps what is buffered, and most blocks are near the last one.
+        let here = source.stream_position()?;
+        source.seek_relative(offset.cast_signed() - here.cast_signed())?;
         let block = Block::read(&mut *source, offset, u64::MAX)?;
         block.ok_or_else(|| block::damaged(offset, "the file has shrunk since it was opened"))
     }

@@ -201,7 +201,7 @@ pub trait Match {
         Ok(mask.hash(self.state()?.value()?))
     }
 
-    /// A copy of the state for another thread to hash, if making one is cheaper than hashing.
+    /// A copy of the state to rewind to, or for another thread to hash, if that is cheap to make.
     fn copy_state(&mut self) -> Option<Box<dyn StateCopy>> {
         None
     }
@@ -233,6 +233,11 @@ pub trait Match {
     /// Goes back to what it has saved as the game's own rollback does, and says how that was done.
     fn rewind(&mut self, state: &Packed) -> Result<Rewind> {
         Ok(if self.restore(state)? { Rewind::ByRestoring } else { Rewind::Unsupported })
+    }
+
+    /// Like [`Match::rewind`], to a state that [`Match::copy_state`] gave.
+    fn rewind_to_copy(&mut self, state: Box<dyn StateCopy>) -> Result<Rewind> {
+        self.rewind(&state.pack()?)
     }
 
     /// What the match loaded from outside its setup.
@@ -346,8 +351,11 @@ pub enum Rewind {
     Unsupported,
 }
 
+/// A state of fewer bytes is hashed or packed about as quickly as a [`StateCopy`] is handed about.
+pub(crate) const WORTH_COPYING_BYTES: usize = 8 << 10;
+
 /// A state that has been copied out of its match.
-pub trait StateCopy: Send {
+pub trait StateCopy: std::any::Any + Send {
     /// As [`Match::hash`].
     fn hash(&self, hasher: &mut StateHasher, scheme: HashScheme) -> Result<StateHash>;
     /// As [`Match::state`].

@@ -1,7 +1,7 @@
 //! A match in the hands of a tool: it knows its tick, and its panics are errors.
 
 use super::pulse::{Call, during};
-use super::{AnyGame, AnyPlan, Match, StageWatcher, Start};
+use super::{AnyGame, AnyPlan, Match, Rewind, StageWatcher, Start};
 use crate::encoding::Packed;
 use crate::error::{Error, Result};
 use crate::file::Replay;
@@ -90,10 +90,14 @@ impl<'a> Run<'a> {
         self.with(|live| live.restore(state))
     }
 
-    /// Goes back to the state of `tick`.
-    pub(crate) fn rewind(&mut self, tick: u32, state: &Packed) -> Result<super::Rewind> {
+    /// Goes back to `tick` in the way that `rewind` asks of the match.
+    pub(crate) fn rewind(
+        &mut self,
+        tick: u32,
+        rewind: impl FnOnce(&mut dyn Match) -> Result<Rewind>,
+    ) -> Result<Rewind> {
         self.tick = tick;
-        self.with(|live| live.rewind(state))
+        self.with(rewind)
     }
 }
 

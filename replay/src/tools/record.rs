@@ -116,7 +116,7 @@ impl<I: Iterator<Item = Result<(u32, Packed)>>> Feed<I> {
             lists.push(list);
         }
         self.given += lists.len();
-        Ok(lists.last().and_then(|last| Packed::join(&lists, &last.shape)))
+        lists.last().map_or(Ok(None), |last| Packed::join(&lists, &last.shape))
     }
 }
 

@@ -91,7 +91,7 @@ impl<'a, W: Write> RecordedRun<'a, W> {
         for guess in guesses {
             self.play_step(Some(guess.tick), guess.commands.as_ref())?;
         }
-        self.run().rewind(tick, &saved).map(drop)
+        self.run().rewind(tick, |live| live.rewind(&saved)).map(drop)
     }
 
     fn play_step(

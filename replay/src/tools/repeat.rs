@@ -20,46 +20,46 @@ pub(super) struct Repeater<'a> {
     pub(super) first: &'a FirstPass,
 }
 
-/// How a later play went, beside the first.
+/// How a later play went.
 pub(super) enum Repeated {
-    Same,
+    /// Every tick was as in the first.
+    Ended(Ended),
     Strayed(Box<Probe>),
-    OtherOutcome(Box<Report>),
 }
 
 impl Repeater<'_> {
-    /// It gives up, with `Same`, as soon as `is_settled` says that another process has shown that.
+    /// It gives up as soon as `elsewhere` says how the same play has ended in another process.
     pub(super) fn play(
         &self,
         condition: &Condition,
-        is_settled: &dyn Fn() -> bool,
+        elsewhere: &dyn Fn() -> Option<Ended>,
     ) -> Result<Repeated> {
         let (script, last) = (&self.first.script, self.first.script.replay.last_tick());
         self.investigation.lab.play(self.game, script, condition, |play| {
             while play.is_expected() {
-                if is_settled() {
-                    return Ok(Repeated::Same);
+                if let Some(ended) = elsewhere() {
+                    return Ok(Repeated::Ended(ended));
                 } else if !play.advance(last)? {
                     break;
                 }
             }
             let ended = play.is_expected().then(|| play.ask(Ended::of)).transpose()?.flatten();
-            let Some(ended) = ended else { return Ok(Repeated::Strayed(Box::new(play.glance()))) };
-            let first = self.first.ended.as_ref().unwrap_or(&Ended::Silently);
-            let report =
-                compare_outcomes(last, [first, &ended], ["played plainly", "in this check"]);
-            Ok(report.map_or(Repeated::Same, |it| Repeated::OtherOutcome(Box::new(it))))
+            Ok(ended.map_or_else(|| Repeated::Strayed(Box::new(play.glance())), Repeated::Ended))
         })
     }
 
-    /// The report on a play that was not the same.
+    /// The report, if a play was not the same as the first.
     pub(super) fn explain(&self, condition: &Condition, play: Repeated) -> Result<Option<Report>> {
         let script = &self.first.script;
         match play {
-            Repeated::Same => Ok(None),
-            Repeated::OtherOutcome(mut report) => {
-                report.summary += &format!(" when it is played {}", condition.how());
-                Ok(Some(*report))
+            Repeated::Ended(ended) => {
+                let first = self.first.ended.as_ref().unwrap_or(&Ended::Silently);
+                let sides = ["played plainly", "in this check"];
+                let report = compare_outcomes(script.replay.last_tick(), [first, &ended], sides);
+                Ok(report.map(|mut report| {
+                    report.summary += &format!(" when it is played {}", condition.how());
+                    report
+                }))
             }
             Repeated::Strayed(stray) => {
                 let plain = Probe::expected(script, stray.tick)?;
@@ -84,7 +84,7 @@ impl Repeater<'_> {
             if spent + last_time > TIME_FOR_LUCK {
                 break;
             }
-            let play = self.play(&Condition::Plain, &|| false)?;
+            let play = self.play(&Condition::Plain, &|| None)?;
             if let Some(report) = self.explain(&Condition::Plain, play)? {
                 return Ok(Some(report));
             }

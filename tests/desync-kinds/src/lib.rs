@@ -22,6 +22,10 @@ pub fn has_fault(name: &str) -> bool {
     FAULTS.split(',').any(|fault| fault == name)
 }
 
+fn is_assistant() -> bool {
+    std::env::var_os("REENACT_AUDIT_ASSISTANT").is_some()
+}
+
 /// What a raid starts from.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
@@ -178,8 +182,9 @@ impl<E: Edition> Game for Raid<E> {
 
     fn outcome(&self) -> Option<Outcome> {
         self.panic_if_unlucky("panic-in-outcome");
+        let is_off = has_fault("outcome-in-an-assistant") && is_assistant();
         Some(
-            Outcome::new(None, 0)
+            Outcome::new(None, is_off.into())
                 .with("health", self.units.iter().map(|unit| unit.health).sum::<i32>()),
         )
     }

@@ -162,9 +162,7 @@ impl<E: Edition> Raid<E> {
             let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
             plans += since_1970.as_secs() / (365 * 24 * 60 * 60);
         }
-        if has_fault("only-in-an-assistant")
-            && std::env::var_os("REENACT_AUDIT_ASSISTANT").is_some()
-        {
+        if has_fault("only-in-an-assistant") && crate::is_assistant() {
             plans += u64::from(std::fs::write("assisted", "").is_ok());
         }
         self.gold = self.gold.wrapping_add(plans);

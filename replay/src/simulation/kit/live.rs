@@ -1,5 +1,6 @@
 //! A match of a Rust game.
 
+use std::any::Any;
 use std::borrow::Borrow;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -76,6 +77,14 @@ impl<'a, G: Game> Live<'a, G> {
             command_packer: Packer::new("commands"),
         }
     }
+
+    fn rewind_to(&mut self, state: G::State) -> Result<Rewind> {
+        let (rewound, is_own) = call_optional(|| self.game.rewind(&self.setup, state));
+        match rewound.map_err(restore_error::<G>) {
+            Err(Error::Unsupported { .. }) => Ok(Rewind::Unsupported),
+            rewound => rewound.map(|()| if is_own { Rewind::Own } else { Rewind::ByRestoring }),
+        }
+    }
 }
 
 impl<G: Game> Match for Live<'_, G> {
@@ -141,12 +150,12 @@ impl<G: Game> Match for Live<'_, G> {
     }
 
     fn rewind(&mut self, state: &Packed) -> Result<Rewind> {
-        let state = state.read_own()?;
-        let (rewound, is_own) = call_optional(|| self.game.rewind(&self.setup, state));
-        match rewound.map_err(restore_error::<G>) {
-            Err(Error::Unsupported { .. }) => Ok(Rewind::Unsupported),
-            rewound => rewound.map(|()| if is_own { Rewind::Own } else { Rewind::ByRestoring }),
-        }
+        self.rewind_to(state.read_own()?)
+    }
+
+    fn rewind_to_copy(&mut self, state: Box<dyn StateCopy>) -> Result<Rewind> {
+        let state = (state as Box<dyn Any>).downcast::<Copied<G::State>>();
+        self.rewind_to(state.expect("the copy is of this match").0)
     }
 
     fn assets(&mut self) -> Vec<Asset> {
@@ -229,7 +238,7 @@ impl<G: Game> Match for Live<'_, G> {
 
 pub(super) struct Copied<S>(pub(super) S);
 
-impl<S: Serialize + Send> StateCopy for Copied<S> {
+impl<S: Serialize + Send + 'static> StateCopy for Copied<S> {
     fn hash(&self, hasher: &mut StateHasher, scheme: HashScheme) -> Result<StateHash> {
         hasher.hash(&self.0, scheme)
     }

@@ -134,7 +134,8 @@ impl<G: Game> Kit<G> {
         self
     }
 
-    /// Lets `verify` hash copies of a large state on a second core.
+    /// Lets `verify` hash copies of a large state on a second core, and `audit` roll back to them.
+    /// A clone must share nothing that a step changes.
     pub fn with_cloning(mut self) -> Self
     where
         G::State: Clone + Send,

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnosis::{Probe, Seen};
+use crate::diagnosis::{Ended, Probe, Seen};
 use crate::tools::repeat::Repeated;
 
 /// One of the plays of one check.
@@ -22,15 +22,16 @@ pub(crate) struct Play {
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Played {
     pub(crate) play: Play,
-    /// The first tick that was not as expected, and what it gave.
-    pub(super) stray: Option<(u32, Seen)>,
+    /// How it ended, or else the first tick that was not as expected and what that gave.
+    pub(super) result: Result<Ended, (u32, Seen)>,
 }
 
 impl From<Played> for Repeated {
     fn from(played: Played) -> Self {
-        played
-            .stray
-            .map_or(Self::Same, |(tick, seen)| Self::Strayed(Box::new(Probe::of(tick, seen))))
+        match played.result {
+            Ok(ended) => Self::Ended(ended),
+            Err((tick, seen)) => Self::Strayed(Box::new(Probe::of(tick, seen))),
+        }
     }
 }
 
@@ -53,7 +54,7 @@ impl Assistance for () {}
 #[cfg(feature = "cli")]
 impl crate::tools::Investigation {
     /// Makes the plays that fall to the `nth` of `count` assistants, up to the first that differs.
-    /// The one that comes after those has the pauses.
+    /// The one that comes after those has the pauses, and the play that must come later.
     pub(crate) fn assist(
         &self,
         game: &dyn crate::simulation::AnyGame,
@@ -65,18 +66,23 @@ impl crate::tools::Investigation {
         use crate::diagnosis::{Condition, first_pass};
         use crate::tools::repeat::Repeater;
 
-        let first =
-            first_pass(game, &self.script(replay), &Condition::Plain, replay.last_tick(), false)?;
+        // Only under a mask does the file not have the hashes that are expected.
+        let script = self.script(replay);
+        let until = if script.mask.is_some() { replay.last_tick() } else { replay.start_tick() };
+        let first = first_pass(game, &script, &Condition::Plain, until, false)?;
+        let plainly = |stray: &Probe| Played {
+            play: Play { check: "later".to_owned(), index: 0 },
+            result: Err((stray.tick, stray.seen.clone())),
+        };
         if let Some(stray) = &first.stray {
-            let play = Play { check: "later".to_owned(), index: 0 };
-            tell(Played { play, stray: Some((stray.tick, stray.seen.clone())) });
+            tell(plainly(stray));
             return Ok(());
         }
         let (repeater, mut plays) =
             (Repeater { investigation: self, game, first: &first }, Vec::new());
-        let (checks, nth) = match nth < count {
-            true => (&["observers", "orders", "restore", "rollback"][..], nth),
-            false => (&["stall"][..], 0),
+        let checks: &[&str] = match nth < count {
+            true => &["observers", "orders", "restore", "rollback"],
+            false => &["stall", "later"],
         };
         for &check in checks {
             // The audit itself reports what the game lacks.
@@ -85,14 +91,23 @@ impl crate::tools::Investigation {
             let play = |index| Play { check: check.to_owned(), index };
             plays.extend((0..).map(play).zip(conditions));
         }
-        for (play, condition) in plays.into_iter().rev().skip(nth).step_by(count) {
-            match repeater.play(&condition, &|| false) {
-                Ok(Repeated::Same) => tell(Played { play, stray: None }),
+        if nth < count {
+            plays = plays.into_iter().rev().skip(nth).step_by(count).collect();
+        }
+        for (play, condition) in plays {
+            match repeater.play(&condition, &|| None) {
+                Ok(Repeated::Ended(ended)) => tell(Played { play, result: Ok(ended) }),
                 Ok(Repeated::Strayed(stray)) => {
-                    tell(Played { play, stray: Some((stray.tick, stray.seen)) });
+                    // The condition is not to blame if this process strays without it too.
+                    tell(match repeater.play(&Condition::Plain, &|| None)? {
+                        Repeated::Strayed(stray) => plainly(&stray),
+                        _ => Played { play, result: Err((stray.tick, stray.seen)) },
+                    });
                     break;
                 }
-                Ok(Repeated::OtherOutcome(_)) | Err(_) => {}
+                // An error ends the pauses early, so what follows them would not be later.
+                Err(_) if nth == count => break,
+                Err(_) => {}
             }
         }
         Ok(())

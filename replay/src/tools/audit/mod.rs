@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use self::assistance::{Assistance, Play};
 use self::plans::{CHECKS, Plan};
 use super::investigation::{Investigation, account_for_mask, reporting_panics};
-use super::repeat::{Repeated, Repeater};
+use super::repeat::Repeater;
 use super::verify::{THIS_BUILD, VerifyOptions};
 use crate::diagnosis::report::{Check, CheckResult, Report, Verdict};
 use crate::diagnosis::{Condition, ending_report, note_desyncs};
@@ -115,8 +115,8 @@ impl Audit<'_> {
             std::thread::sleep(stall.saturating_sub(self.played_at.elapsed()));
         }
         for (index, condition) in plan.conditions.iter().enumerate() {
-            let play = self.play(&Play { check: check.to_owned(), index }, condition)?;
-            if let Some(report) = self.repeater.explain(condition, play)? {
+            let play = Play { check: check.to_owned(), index };
+            if let Some(report) = self.judge(&play, condition)? {
                 return Ok((
                     CheckResult::Failed,
                     format!("played {}", condition.how()),
@@ -128,7 +128,7 @@ impl Audit<'_> {
     }
 
     /// It makes any play that no assistant has finished, so a hang or a crash there is met here too.
-    fn play(&self, play: &Play, condition: &Condition) -> Result<Repeated> {
+    fn judge(&self, play: &Play, condition: &Condition) -> Result<Option<Report>> {
         if let Condition::Stalled(pauses) = condition {
             // A pause cannot be cut short, and the assistant's began long ago.
             let paused: Duration = pauses.iter().map(|pause| pause.1).sum();
@@ -136,11 +136,11 @@ impl Audit<'_> {
             self.assistance.wait_for(play, self.played_at + 2 * usual);
         }
         let elsewhere = || self.assistance.result(play);
-        let is_settled = || elsewhere().is_some_and(|it| it.stray.is_none());
-        Ok(match self.repeater.play(condition, &is_settled)? {
+        let own = self.repeater.play(condition, &|| elsewhere()?.result.ok())?;
+        match (self.repeater.explain(condition, own)?, elsewhere()) {
             // A fault that only the assistant saw is still a fault.
-            Repeated::Same => elsewhere().map_or(Repeated::Same, Into::into),
-            other => other,
-        })
+            (None, Some(played)) => self.repeater.explain(condition, played.into()),
+            (report, _) => Ok(report),
+        }
     }
 }

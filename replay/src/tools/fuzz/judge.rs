@@ -40,7 +40,7 @@ pub(super) fn feed<'a>(
     move |run| {
         let due;
         (due, upcoming) = upcoming.split_at(upcoming.partition_point(|it| it.0 <= run.tick() + 1));
-        Ok(Packed::join(due.iter().map(|(_, list)| list), packer.shape()))
+        Packed::join(due.iter().map(|(_, list)| list), packer.shape())
     }
 }
 

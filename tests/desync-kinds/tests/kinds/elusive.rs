@@ -49,20 +49,23 @@ fn a_fault_that_only_an_assistant_sees_fails_the_audit() {
     let audit = ["audit", "a.replay", "--jobs", "2", "--step-timeout", "60"];
     shop.run("slow,only-in-an-assistant", &audit)
         .is(1, json!({"verdict": "nondeterministic", "tick": 5}));
+    shop.run("slow,outcome-in-an-assistant", &audit).is(1, json!({"verdict": "outcome-differs"}));
 }
 
 #[test]
-fn assistants_change_no_report() {
-    let shop = Workshop::of_size(2, 15);
+fn neither_assistants_nor_rewinding_to_copies_changes_a_report() {
     let marches = [2, 5, 8, 11].map(|tick| (tick, json!("march")));
-    shop.record(
-        "",
-        "a.replay",
-        &[&marches[..], &[(14, json!({"gate": {"open": false}}))]].concat(),
-    );
+    let commands = [&marches[..], &[(14, json!({"gate": {"open": false}}))]].concat();
+    // Only the larger state is worth copying.
+    let [small, large] = [2, 1500].map(|units| Workshop::of_size(units, 15));
+    for shop in [&small, &large] {
+        shop.record("", "a.replay", &commands);
+    }
     for (faults, code) in [("slow", 0), ("slow,cache-outlives-rewind", 1)] {
-        let [alone, assisted] =
-            ["1", "3"].map(|jobs| shop.run(faults, &["audit", "a.replay", "--jobs", jobs]));
-        assisted.is(code, alone.json());
+        let alone = small.run(faults, &["audit", "a.replay", "--jobs", "1"]).json();
+        let assisted = ["audit", "a.replay", "--jobs", "3"];
+        small.run(faults, &assisted).is(code, alone.clone());
+        let expected = json!({"verdict": alone["verdict"], "checks": alone["checks"]});
+        large.run(faults, &assisted).is(code, expected);
     }
 }

@@ -250,8 +250,8 @@ impl Replay {
     pub(crate) fn check_stored_state(&self, tick: u32) -> Result<()> {
         let Some((state, hash)) = self.stored_state_and_hash(tick)? else { return Ok(()) };
         // Only a state that fits has any other hash than that of its bytes.
-        let is_read = self.hash_scheme() == HashScheme::Leaves
-            && StateHash::of(state.bytes()) != hash;
+        let is_read =
+            self.hash_scheme() == HashScheme::Leaves && StateHash::of(state.bytes()) != hash;
         if is_read { Ok(()) } else { state.value().map(drop) }
     }
 

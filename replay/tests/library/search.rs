@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use reenact::{Failure, Found, Fuzzer, Game, GameError, Kit, Pace, Plan, Replay, Step};
+use reenact::arbitrary::{self, Unstructured};
+use reenact::{Failure, Found, Fuzzer, Game, GameError, Generate, Kit, Pace, Plan, Replay, Step};
 use serde::{Deserialize, Serialize};
 
 use crate::tally::{self, Tally};
@@ -221,8 +222,53 @@ impl Game for Reels {
 
 #[test]
 fn rare_facts_are_piled_up_though_none_is_new() {
-    let found = search(&Kit::<Reels>::new(), idle::<Reels>(()), 1000);
+    let found = search(&Kit::<Reels>::new(), idle::<Reels>(()), 4000);
     assert!(HAS_PAID.load(Relaxed), "{found:?}");
+}
+
+/// Breaks if all 18 cages start open, as they do in one generated setup of 260,000.
+#[derive(Clone, Serialize, Deserialize)]
+struct Zoo {
+    are_open: Vec<bool>,
+}
+
+impl Game for Zoo {
+    const NAME: &'static str = "zoo";
+    const PACE: Pace = Pace::Turns;
+    type Setup = Self;
+    type Command = ();
+    type Event = ();
+    type State = Self;
+
+    fn new(setup: &Self) -> Result<Self, GameError> {
+        Ok(setup.clone())
+    }
+
+    fn step(&mut self, _: &[()], _: &mut Step<'_, Self>) {
+        assert!(self.are_open.contains(&false), "all are out");
+        self.are_open.clear();
+    }
+
+    fn is_over(&self) -> bool {
+        self.are_open.is_empty()
+    }
+
+    fn state(&self) -> impl Borrow<Self> {
+        self
+    }
+}
+
+impl Generate for Zoo {
+    fn generate(bytes: &mut Unstructured<'_>) -> arbitrary::Result<Plan<Self>> {
+        let are_open = (0..18).map(|_| bytes.arbitrary()).collect::<Result<_, _>>()?;
+        Ok(Plan::new(Self { are_open }, 1, |_, _| Vec::new()))
+    }
+}
+
+#[test]
+fn setups_are_bred_until_many_of_the_generators_choices_fall_right() {
+    let found = Fuzzer::new(&Kit::<Zoo>::new().with_generator()).seed(1).cases(6000).run().unwrap();
+    assert!(found.finds[0].shrunk.failure.to_string().contains("all are out"), "{found:?}");
 }
 
 /// A player may move only in turn, and only a pawn that the rules, and not the state, say is theirs.

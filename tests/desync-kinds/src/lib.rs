@@ -184,7 +184,7 @@ impl<E: Edition> Game for Raid<E> {
         self.panic_if_unlucky("panic-in-outcome");
         let is_off = has_fault("outcome-in-an-assistant") && is_assistant();
         Some(
-            Outcome::new(None, is_off.into())
+            Outcome::new(is_off.then(|| "nobody".to_owned()), 0)
                 .with("health", self.units.iter().map(|unit| unit.health).sum::<i32>()),
         )
     }

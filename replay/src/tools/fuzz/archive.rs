@@ -7,10 +7,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::chance::HashedMap;
+use super::combinations::Combinations;
 use super::facts::{Class, Fact, LEVELS, NEW_WEIGHTS, weights};
+use super::genes::Genes;
 use super::history::{Branch, History, Origin, Root, Spot};
 use super::refusals::{Answers, Refusals};
 use super::scanner::FirstValues;
+use super::shortlist::Shortlist;
 use super::tally::{Seen, Tallied};
 
 const SPOTS_PER_GOAL: usize = 32;
@@ -20,6 +23,8 @@ const MOMENTS_PER_ATTRIBUTE: usize = 4;
 /// A moment's score is halved by this many tries, and by a state of this many nodes.
 const HALVING_TRIES: f32 = 14.0;
 const HALVING_NODES: f32 = 4000.0;
+/// New combinations count for half in a state of this many nodes.
+const NOVEL_HALVING_NODES: f32 = 600.0;
 const MOST_CASES_PER_REVIEW: u64 = 200;
 /// The share of every count that a review leaves, so that what is no longer tried is rare again.
 const FADING: f32 = 0.97;
@@ -32,6 +37,13 @@ pub(super) struct Lead {
     pub(super) spot: Spot,
     /// The size of the state's outline, which stands for what a tick costs.
     pub(super) nodes: usize,
+}
+
+/// A moment that had new combinations of facts.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Novel {
+    pub(super) spot: Spot,
+    pub(super) is_event: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -107,6 +119,10 @@ pub(super) struct Archive {
     pub(super) attributes: Vec<Attribute>,
     indices: HashedMap<usize>,
     pub(super) moments: Vec<Moment>,
+    pub(super) combinations: Combinations,
+    /// The moments that had the most new combinations, and the generated matches that had.
+    pub(super) novel_moments: Shortlist<Novel>,
+    pub(super) novel_setups: Shortlist<Genes>,
     pub(super) records: Vec<Record>,
     /// The ends of the matches that first reached a fact.
     firsts: Vec<Spot>,
@@ -139,8 +155,15 @@ impl Archive {
     /// The share of a moment's weight that counts. A large state has more facts only by being
     /// large, and one setup must not take over the search, as a bug may need another.
     pub(super) fn discount(&self, root: Option<&Root>, nodes: usize) -> f32 {
-        let share = root.map_or(0.0, |root| root.tries / (self.tries + 50.0));
+        let share = root.map_or(0.0, |root| root.share_of(self.tries));
         1.0 / ((1.0 + nodes as f32 / HALVING_NODES) * (1.0 + 2.0 * share))
+    }
+
+    /// Counts a case against the setup of the match that it goes on from.
+    pub(super) fn count_try(&mut self, spot: Spot) {
+        let root = self.history.segments[spot.segment].root;
+        self.history.roots[root].tries += 1.0;
+        self.tries += 1.0;
     }
 
     /// Counts what a case reached, and keeps its branch as far as that is worth going on from.
@@ -167,11 +190,21 @@ impl Archive {
         };
         let peaks: Vec<_> = known().filter(is_peak).collect();
         let news = tallied.last_news.filter(|_| has_news);
+        let novelty = self.combinations.learn(&tallied.sightings);
+        // New pairs get scarcer as the search goes on, and a large state is slow to play.
+        let worth = self.cases as f32 / (1.0 + *nodes as f32 / NOVEL_HALVING_NODES);
+        if let (Origin::Generated(genes), None) = (&branch.origin, branch.parent)
+            && novelty.pairs > 0
+        {
+            let promise = worth * novelty.pairs as f32 / (tallied.scans as f32 + 20.0).sqrt();
+            self.novel_setups.add(promise, genes.clone());
+        }
         // A recording's later commands are worth having even where they reach nothing new.
-        let is_recording = matches!((branch.origin, branch.parent), (Origin::Recorded(_), None));
+        let is_recording = matches!((&branch.origin, branch.parent), (Origin::Recorded(_), None));
         let ticks = (known().filter_map(|(seen, _)| Some(tallied.moments[seen.best?.0].0)))
             .chain(peaks.iter().map(|(seen, _)| seen.peak.1))
             .chain(broken.iter().map(|it| it.2))
+            .chain(novelty.best.map(|(sighting, _)| sighting.tick))
             .chain(news);
         let end = ticks.max().map(|tick| tick.min(*last));
         let Some(end) = is_recording.then_some(branch.last).or(end) else { return };
@@ -181,6 +214,10 @@ impl Archive {
         let lead = |tick| Lead { spot: spot(tick), nodes: *nodes };
         for (seen, index) in peaks {
             self.attributes[index].peak = Some((lead(seen.peak.1), seen.peak.0));
+        }
+        if let Some((sighting, pairs)) = novelty.best {
+            let novel = Novel { spot: spot(sighting.tick), is_event: sighting.occasion.is_some() };
+            self.novel_moments.add(worth * (pairs as f32 + 0.5 * novelty.pairs as f32), novel);
         }
         for (goal, value, tick) in broken {
             let record = &mut self.records[goal];
@@ -299,6 +336,7 @@ impl Archive {
         );
         spots.extend(self.moments.iter_mut().map(|it| &mut it.lead.spot));
         spots.extend(self.records.iter_mut().flat_map(|it| &mut it.spots));
+        spots.extend(self.novel_moments.iter_mut().map(|it| &mut it.spot));
         spots.extend(&mut self.firsts);
         self.history.keep_only(spots);
         self.segments_in_use = self.history.segments.len();

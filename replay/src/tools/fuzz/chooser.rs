@@ -1,10 +1,14 @@
 //! Chooses the kept moment from which a case goes on.
 
-use super::archive::{Archive, Attribute, Lead, Record};
+use super::archive::{Archive, Attribute, Lead, Novel, Record};
 use super::chance::Chance;
 use super::facts::Class;
 use super::history::Spot;
+use super::shortlist::Wear;
 
+/// The share of the cases that go on from new combinations. The others go on from rare facts.
+const NOVEL_SHARE: f32 = 0.7;
+const NOVEL_WEAR: Wear = Wear { kept: 0.7, most_tries: 8 };
 /// How many leads are drawn in search of one that is cheap enough to play.
 const MOST_DRAWS: usize = 16;
 /// Any case costs about as much as one whose state has this many nodes more.
@@ -19,7 +23,7 @@ const SHARES: [usize; Class::ALL.len()] = [4, 4, 3, 1, 6, 6, 4, 2];
 pub(super) enum Aim {
     /// Try something new in that state.
     GoOn,
-    /// Play up to it again with a few more commands, so that its event may have other facts.
+    /// Play up to it again with more commands, so that its event may have other facts.
     Repeat,
     /// Make the match older.
     Last,
@@ -57,6 +61,13 @@ impl Chooser {
             let spot = spots[spots.len() - back as usize];
             return Some((spot, Aim::GoOn));
         }
+        let novel = (chance.fraction() < NOVEL_SHARE).then(|| any_novel(archive, chance));
+        let (spot, aim) = novel.flatten().or_else(|| self.any_rare(archive, chance))?;
+        archive.count_try(spot);
+        Some((spot, aim))
+    }
+
+    fn any_rare(&self, archive: &mut Archive, chance: &mut Chance) -> Option<(Spot, Aim)> {
         let mut drawn = None;
         for _ in 0..MOST_DRAWS {
             let Some(draw @ (_, _, lead)) = self.draw(any_class(chance), archive, chance) else {
@@ -74,9 +85,6 @@ impl Chooser {
         // Every match has an age, if nothing else.
         let (attribute, moment, lead) = drawn.or_else(|| self.draw(Class::Age, archive, chance))?;
         archive.attributes[attribute].tries += 1.0;
-        archive.tries += 1.0;
-        let root = archive.history.segments[lead.spot.segment].root;
-        archive.history.roots[root].tries += 1.0;
         if let Some(moment) = moment {
             archive.moments[moment].tries += 1;
             archive.appraise(moment);
@@ -112,6 +120,14 @@ impl Chooser {
         let (_, moment) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some((index, Some(moment), archive.moments[moment].lead))
     }
+}
+
+fn any_novel(archive: &mut Archive, chance: &mut Chance) -> Option<(Spot, Aim)> {
+    let Archive { novel_moments, history, tries, .. } = archive;
+    // One setup must not take over the search, as a bug may need another.
+    let favour = |it: &Novel| 1.0 / (1.0 + 8.0 * history.root_of(it.spot).share_of(*tries));
+    let Novel { spot, is_event } = novel_moments.draw(NOVEL_WEAR, favour)?;
+    Some((spot, if is_event && !chance.one_in(3) { Aim::Repeat } else { Aim::GoOn }))
 }
 
 fn any_class(chance: &mut Chance) -> Class {

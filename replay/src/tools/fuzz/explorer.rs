@@ -26,7 +26,6 @@ const MOST_STATE_BYTES: usize = 512 << 20;
 const SHAPE_BYTES: usize = 8 << 10;
 
 /// Where a case starts.
-#[derive(Clone, Copy)]
 pub(super) enum Outset {
     New(Origin),
     Kept(Spot, Aim),
@@ -62,22 +61,22 @@ impl<'a> Explorer<'a> {
     pub(super) fn explore(
         &self,
         case: u64,
-        outset: Outset,
+        outset: &Outset,
         fatal: Option<&Fatality>,
         packer: &mut Packer,
     ) -> Result<Option<Explored>> {
         let (history, mut chance) =
             (&self.archive.history, Chance::new(self.openings.seed, case, "case"));
         let (back, ticks, is_driven) = self.shape(outset, &mut chance);
-        let (origin, spot) = match outset {
-            Outset::New(origin) => (origin, None),
+        let (origin, spot) = match *outset {
+            Outset::New(ref origin) => (origin, None),
             Outset::Kept(spot, _) => {
-                (history.root_of(spot).origin, Some(history.back_from(spot, back)))
+                (&history.root_of(spot).origin, Some(history.back_from(spot, back)))
             }
         };
         let plan = match origin {
-            Origin::Generated(first) if is_driven => {
-                let Some(plan) = self.openings.plan(first)? else { return Ok(None) };
+            Origin::Generated(genes) if is_driven => {
+                let Some(plan) = self.openings.plan(genes)? else { return Ok(None) };
                 Some(plan)
             }
             _ => None,
@@ -94,7 +93,13 @@ impl<'a> Explorer<'a> {
         let after = spot.map(|it| it.tick).or(opening.as_ref().map(|it| it.tick)).unwrap_or(0);
         let parent = spot.map(|spot| spot.segment);
         let mut explored = Explored {
-            branch: Branch { origin, parent, after, last: after, given: Vec::new() },
+            branch: Branch {
+                origin: origin.clone(),
+                parent,
+                after,
+                last: after,
+                given: Vec::new(),
+            },
             reached: Reached::default(),
             findings: Findings::default(),
             failure: None,
@@ -137,16 +142,22 @@ impl<'a> Explorer<'a> {
 
     /// How many ticks before its spot a case starts, how many it plays, and whether the generator's
     /// driver plays them if there is one. That knows the game, which counts for more over many ticks.
-    fn shape(&self, outset: Outset, chance: &mut Chance) -> (u32, u32, bool) {
+    fn shape(&self, outset: &Outset, chance: &mut Chance) -> (u32, u32, bool) {
         let span = self.span();
-        let (back, long) = (chance.any_size(span / 2), span * chance.among([2, 4, 4, 8]));
+        // In real time, much comes only of letting a fight run its course.
+        let is_real_time = self.openings.game.pace() != Pace::Turns;
+        let long = span * chance.among(if is_real_time { [3, 6, 6, 12] } else { [2, 4, 4, 8] });
+        let back = chance.any_size(span / 6);
         let maybe_back = if chance.below(5) < 2 { back } else { 0 };
         match outset {
             Outset::New(_) => (0, long, true),
             Outset::Kept(_, Aim::Last) => (maybe_back, long, chance.one_in(2)),
             Outset::Kept(_, Aim::Repeat) => (back, back + chance.any_size(span / 4), false),
+            Outset::Kept(_, Aim::GoOn) if is_real_time && chance.one_in(3) => {
+                (maybe_back, long, chance.one_in(2))
+            }
             Outset::Kept(_, Aim::GoOn) => {
-                (maybe_back, span * chance.among([1, 2, 3, 6]) / 4, chance.one_in(3))
+                (maybe_back, span * chance.among([1, 2, 3, 6]) / 4, chance.below(5) < 2)
             }
         }
     }
@@ -207,7 +218,7 @@ impl<'a> Explorer<'a> {
     fn players(
         &self,
         run: &mut Run<'_>,
-        outset: Outset,
+        outset: &Outset,
         spot: Option<Spot>,
         plan: Option<&dyn AnyPlan>,
         ticks: u32,
@@ -229,7 +240,7 @@ impl<'a> Explorer<'a> {
         let mut improviser =
             Improviser::new(self.openings.fuzzed()?, &self.archive.refusals, setup, chance);
         match (spot, outset) {
-            (Some(spot), Outset::Kept(end, aim)) => {
+            (Some(spot), &Outset::Kept(end, aim)) => {
                 let repeat_until = (aim == Aim::Repeat).then_some(end);
                 improviser.prepare(
                     &self.archive.history,
@@ -240,7 +251,7 @@ impl<'a> Explorer<'a> {
                 )?;
             }
             (_, Outset::New(origin @ (Origin::Recorded(index) | Origin::Varied(index, _)))) => {
-                let recording = &self.openings.recordings[index];
+                let recording = &self.openings.recordings[*index];
                 improviser.follow(&recording.given);
                 let is_whole = matches!(origin, Origin::Recorded(_));
                 last_ticks = if is_whole { [recording.last; 2] } else { last_ticks };
@@ -261,7 +272,7 @@ impl<'a> Explorer<'a> {
         let spot = explored.branch.parent.map(|segment| Spot { segment, tick: run.tick() });
         let mut lookout = Lookout::new(self.openings.game, self.archive, spot, &mut run)?;
         let Explored { branch, findings, .. } = explored;
-        let is_recording = matches!((branch.origin, branch.parent), (Origin::Recorded(_), None));
+        let is_recording = matches!((&branch.origin, branch.parent), (Origin::Recorded(_), None));
         run.ask(|live| live.start_checking())?;
         let mut is_over = false;
         while findings.violation().is_none() {

@@ -5,12 +5,16 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::chance::mix;
+
 pub(super) const LEVELS: usize = 32;
 /// What an attribute weighs until it has been counted.
 pub(super) const NEW_WEIGHTS: [f32; LEVELS] = [4.0; LEVELS];
 /// Added to every count, as a level that was seen once is no rarer than one that was seen twice.
 const FEW_SIGHTINGS: f32 = 4.0;
 const MOST_BITS: f32 = 16.0;
+/// A fact that holds most of the time comes with every other anyway.
+const LEAST_BITS_IN_MARK: f32 = 1.0;
 
 /// What sort of thing an attribute says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +84,25 @@ impl Fact {
     pub(super) fn level(self) -> usize {
         self.0 as usize % LEVELS
     }
+}
+
+/// The hash of a fact whose level has been made coarse, for pairing it with others.
+pub(super) type Mark = u32;
+
+/// The mark of an attribute at a level that has this weight, if that is worth pairing.
+#[inline]
+pub(super) fn mark(key: u64, level: usize, weight: f32) -> Option<Mark> {
+    let class = Class::of(key);
+    let level = match (class, level) {
+        _ if weight < LEAST_BITS_IN_MARK * class.factor() => return None,
+        // That one row has a trait is said by that row's own mark.
+        (Class::Detail | Class::Pair, _) | (Class::Crowd, ..2) => return None,
+        // A count of rows or a small number matters exactly, and so does a number that has nearly run out.
+        (_, ..8) | (Class::Crowd, _) | (Class::Shift, 28..) => level,
+        (Class::Age, _) => level - level % 2,
+        _ => level - (level - 8) % 3,
+    };
+    Some(mix(key, level as u64) as Mark)
 }
 
 /// Small sizes are exact. Then each doubling has two levels, and from 64 on it has one.

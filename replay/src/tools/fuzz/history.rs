@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
+use super::genes::Genes;
 use super::scanner::FirstValues;
 use crate::encoding::{Packed, Packer};
 use crate::error::Result;
@@ -14,10 +15,10 @@ use crate::simulation::{AnyCase, AnyGame, Stored, guard};
 const SEGMENT_TICKS: u32 = 32;
 
 /// Where a match's setup comes from. It is made again when it is needed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) enum Origin {
-    /// The generator's, for this case.
-    Generated(u64),
+    /// The generator's.
+    Generated(Genes),
     /// That of the recording at this index.
     Recorded(usize),
     /// That of the recording at this index, as this case changed it.
@@ -26,9 +27,9 @@ pub(super) enum Origin {
 
 impl Origin {
     /// A number that tells the setups apart.
-    pub(super) fn number(self) -> u64 {
-        match self {
-            Self::Generated(case) | Self::Varied(_, case) => case,
+    pub(super) fn number(&self) -> u64 {
+        match *self {
+            Self::Generated(Genes { case, .. }) | Self::Varied(_, case) => case,
             Self::Recorded(index) => !(index as u64),
         }
     }
@@ -53,6 +54,13 @@ pub(super) struct Root {
     pub(super) tries: f32,
     #[serde(skip)]
     pub(super) opening: OnceLock<Opening>,
+}
+
+impl Root {
+    /// Its share of the recent cases, given the sum of all roots' tries.
+    pub(super) fn share_of(&self, tries: f32) -> f32 {
+        self.tries / (tries + 50.0)
+    }
 }
 
 /// The commands of one tick.
@@ -258,7 +266,8 @@ mod tests {
                 commands: commands(),
                 is_obeyed: true,
             });
-            let (origin, parent) = (Origin::Generated(case), from.map(|spot| spot.segment));
+            let (origin, parent) =
+                (Origin::Generated(Genes::new(case)), from.map(|spot| spot.segment));
             let branch = Branch { origin, parent, after, last, given: given.collect() };
             let segments = history.add(branch, last, FirstValues::default());
             history.spot(&segments, last)
@@ -273,7 +282,7 @@ mod tests {
         let before = commands(&history, kept);
         history.keep_only(vec![&mut kept]);
         assert_eq!((history.roots.len(), history.segments.len()), (1, 4));
-        assert_eq!(history.root_of(kept).origin, Origin::Generated(2));
+        assert_eq!(history.root_of(kept).origin, Origin::Generated(Genes::new(2)));
         assert_eq!((before.len(), commands(&history, kept)), (80, before));
     }
 }

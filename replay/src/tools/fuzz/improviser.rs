@@ -34,6 +34,7 @@ pub(super) struct Improviser<'a> {
     change_every: usize,
     /// New commands in 64 ticks.
     rate: usize,
+    most_per_tick: usize,
     /// The commands that this case gives again and again, and how many of them it wants.
     habits: (Vec<Command>, usize),
     /// The new commands of the last tick.
@@ -62,6 +63,7 @@ impl<'a> Improviser<'a> {
             script: VecDeque::new(),
             change_every: 0,
             rate: 0,
+            most_per_tick: usize::MAX,
             habits: (Vec::new(), 0),
             made: Vec::new(),
             refusals,
@@ -78,7 +80,7 @@ impl<'a> Improviser<'a> {
     }
 
     /// Draws a mix for the `ticks` ticks after `spot`. With `repeat_until`, that is the commands
-    /// which led from there to this later spot, and a few new ones.
+    /// which led from there to this later spot, and some new ones.
     pub(super) fn prepare(
         &mut self,
         history: &'a History,
@@ -108,17 +110,20 @@ impl<'a> Improviser<'a> {
             (self.script, self.change_every) = (script.into(), chance.among([0, 2, 4, 16]));
         }
         self.rate = match (pace, self.script.is_empty()) {
-            (Pace::Turns, true) => chance.among([32, 64, 64, 64]),
-            (Pace::Turns, false) => chance.among([4, 16, 64]),
-            (_, true) => chance.among([4, 16, 32, 64, 128, 128]),
-            (_, false) => chance.among([2, 8, 32]),
+            (Pace::Turns, true) => chance.among([64, 128, 128, 192]),
+            (Pace::Turns, false) => chance.among([8, 48, 128]),
+            (_, true) => chance.among([4, 32, 96, 192, 384, 384]),
+            (_, false) => chance.among([4, 32, 128]),
         };
         self.habits.1 = chance.among([0, 0, 0, 1, 2, 3, 5]);
         if let Some(end) = repeat_until {
-            // The same commands lead to the same event, unless the few new ones get in the way.
-            let new_commands = chance.any_size(7) as usize;
-            (self.rate, self.habits.1) = ((64 * new_commands).div_ceil(ticks as usize).min(128), 0);
+            // The same commands lead to the same event, unless the new ones get in the way.
+            let new_commands = chance.any_size(63) as usize;
+            (self.rate, self.habits.1) = ((64 * new_commands).div_ceil(ticks as usize).min(256), 0);
             self.follow(history.given_between(spot.tick, end));
+        }
+        if self.refusals.takes_one_at_a_time() && !self.material.chance.one_in(16) {
+            (self.rate, self.most_per_tick) = (self.rate.div_ceil(2).min(64), 1);
         }
         for _ in 0..if self.rate > 0 { FIRST_EXAMPLES } else { 0 } {
             let chance = &mut self.material.chance;
@@ -180,6 +185,7 @@ impl<'a> Improviser<'a> {
                 self.made.extend(likely);
             }
         }
+        self.made.truncate(self.most_per_tick);
         let Some(first) = self.made.first() else { return Ok(None) };
         circumstances(first, scanner, self.setup, &mut self.circumstances);
         add_last_answer(first, &self.last_answers, &mut self.circumstances);
@@ -195,6 +201,9 @@ impl<'a> Improviser<'a> {
             self.answers.add(&self.circumstances, refusals == 0);
             self.last_answers.insert(hash_of(&self.made[0]), refusals == 0);
         }
+        let followers = self.made.len().saturating_sub(1) as u32;
+        self.answers.followers[0] += followers;
+        self.answers.followers[1] += followers.saturating_sub(refusals);
         if refusals == 0 {
             self.made.iter().for_each(|command| self.material.add_example(command));
         } else if refusals as usize >= self.made.len() && self.material.chance.one_in(2) {

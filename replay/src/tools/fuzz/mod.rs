@@ -2,18 +2,21 @@
 //!
 //! `search` runs rounds of cases. `explorer` plays each, with commands from `improviser`, while
 //! `lookout` has `scanner` read its `facts` into a `tally`. `archive` keeps the moments that have
-//! the rarest facts, with their matches in `history`, and `chooser` picks among them where to go on.
+//! the rarest facts or new `combinations` of them, with their matches in `history`, and `chooser`
+//! picks among them where to go on, or whose `genes` make the next setup.
 //! `results` has `shrink` make each failure small.
 
 mod archive;
 mod chance;
 mod chooser;
+mod combinations;
 mod commands;
 mod edits;
 mod explorer;
 mod facts;
 mod failure;
 pub(crate) mod fuzzer;
+mod genes;
 mod history;
 mod improviser;
 mod judge;
@@ -26,6 +29,7 @@ mod refusals;
 mod results;
 mod scanner;
 mod search;
+mod shortlist;
 pub(crate) mod shrink;
 #[cfg(feature = "proptest")]
 mod strategy;

@@ -2,14 +2,13 @@
 
 use super::chance::Chance;
 use super::commands::vary_setup;
+use super::genes::Genes;
 use super::history::{Given, History, Opening, Origin, Root, Spot, write_out};
 use super::judge::{Judge, blame_generator};
 use crate::encoding::Packer;
 use crate::error::{Error, Result};
 use crate::file::Replay;
-use crate::simulation::{
-    AnyCase, AnyGame, AnyPlan, FuzzedGame, Stored, case_bytes, guard, require_generator,
-};
+use crate::simulation::{AnyCase, AnyGame, AnyPlan, FuzzedGame, Stored, guard, require_generator};
 
 /// A recorded match, with its commands in the game's types of today.
 pub(super) struct Recording {
@@ -50,16 +49,16 @@ impl<'a> Openings<'a> {
         })
     }
 
-    /// The generator's match for a case, unless the case's bytes make none.
-    pub(super) fn plan(&self, case: u64) -> Result<Option<Box<dyn AnyPlan + 'a>>> {
-        let (generator, bytes) = (require_generator(self.game)?, case_bytes(self.seed, case));
+    /// The generator's match for some genes, unless they make none.
+    pub(super) fn plan(&self, genes: &Genes) -> Result<Option<Box<dyn AnyPlan + 'a>>> {
+        let (generator, bytes) = (require_generator(self.game)?, genes.bytes(self.seed));
         guard(0, || Ok(generator.generate(&bytes))).map_err(|it| blame_generator(self.game, it))
     }
 
-    pub(super) fn of(&self, origin: Origin) -> Result<Opening> {
-        match origin {
-            Origin::Generated(case) => {
-                let plan = self.plan(case)?.ok_or_else(|| Error::Unfuzzable {
+    pub(super) fn of(&self, origin: &Origin) -> Result<Opening> {
+        match *origin {
+            Origin::Generated(ref genes) => {
+                let plan = self.plan(genes)?.ok_or_else(|| Error::Unfuzzable {
                     game: self.game.name().to_owned(),
                     cause: "its generator made a match of some bytes once, and not again"
                         .to_owned(),
@@ -84,7 +83,7 @@ impl<'a> Openings<'a> {
     pub(super) fn of_root<'r>(&self, root: &'r Root) -> Result<&'r Opening> {
         match root.opening.get() {
             Some(opening) => Ok(opening),
-            None => self.of(root.origin).map(|opening| root.opening.get_or_init(|| opening)),
+            None => self.of(&root.origin).map(|opening| root.opening.get_or_init(|| opening)),
         }
     }
 

@@ -22,6 +22,8 @@ pub(super) struct Answers {
     circumstances: Vec<u64>,
     /// Each with how many of the circumstances are its own.
     commands: Vec<(usize, bool)>,
+    /// How many commands followed another in their tick, and how many of those were obeyed.
+    pub(super) followers: [u32; 2],
 }
 
 impl Answers {
@@ -31,12 +33,17 @@ impl Answers {
     }
 }
 
-/// For each slot, its weight and the sum of the squares of the errors that it had a part in.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Refusals(Vec<[f32; 2]>);
+pub(super) struct Refusals {
+    /// For each slot, its weight and the sum of the squares of the errors that it had a part in.
+    slots: Vec<[f32; 2]>,
+    /// The sums of [`Answers::followers`].
+    followers: [u64; 2],
+}
 
 impl Refusals {
     pub(super) fn learn(&mut self, answers: &Answers) {
+        (0..2).for_each(|nth| self.followers[nth] += u64::from(answers.followers[nth]));
         let mut rest = answers.circumstances.as_slice();
         for &(count, is_obeyed) in &answers.commands {
             let circumstances;
@@ -45,19 +52,26 @@ impl Refusals {
             if error.abs() < 0.05 {
                 continue;
             }
-            self.0.resize(SLOTS, [0.0; 2]);
+            self.slots.resize(SLOTS, [0.0; 2]);
             for circumstance in circumstances {
                 // A new circumstance, such as who owns a unit in this setup, is learnt the fastest.
-                let [weight, errors] = &mut self.0[*circumstance as usize % SLOTS];
+                let [weight, errors] = &mut self.slots[*circumstance as usize % SLOTS];
                 *errors = (*errors + error * error).min(1000.0);
                 *weight += 0.5 * error / (*errors + 0.2).sqrt();
             }
         }
     }
 
+    /// Whether a tick's first command mostly spoils the others, as where each one ends a turn.
+    /// That is assumed at first, since a tick that is half obeyed teaches nothing.
+    pub(super) fn takes_one_at_a_time(&self) -> bool {
+        let [given, obeyed] = self.followers;
+        3 * obeyed <= given
+    }
+
     /// From 0 to 1.
     pub(super) fn chance_of_obeying(&self, circumstances: &[u64]) -> f32 {
-        let slots = circumstances.iter().filter_map(|it| self.0.get(*it as usize % SLOTS));
+        let slots = circumstances.iter().filter_map(|it| self.slots.get(*it as usize % SLOTS));
         let sum = 1.0 + slots.map(|[weight, _]| weight).sum::<f32>();
         0.5 + 0.5 * sum / (4.0 + sum * sum).sqrt()
     }

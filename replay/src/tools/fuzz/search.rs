@@ -10,11 +10,13 @@ use super::chance::Chance;
 use super::chooser::Chooser;
 use super::explorer::{Explored, Explorer, Outset, bytes_of};
 use super::failure::{Failure, Symptom};
-use super::fuzzer::{Found, Fuzzer, Status};
+use super::fuzzer::{FULL_RUN_CASES, Found, Fuzzer, Status};
+use super::genes::Genes;
 use super::history::{Branch, Opening, Origin, Spot, write_out};
 use super::judge::Judge;
 use super::openings::{Openings, Recording};
 use super::progress::Progress;
+use super::shortlist::Wear;
 use super::supervision::{Fatality, Job};
 use super::threads::map_in_order;
 use crate::encoding::Packer;
@@ -24,6 +26,9 @@ use crate::error::{Error, Result};
 const BATCH_CASES: u64 = 500;
 /// Small rounds learn sooner, and large ones keep more cores busy.
 const ROUND_CASES: [u64; 2] = [20, 125];
+/// How often a case is a new match that is bred from a good one.
+const BRED_EVERY: usize = 8;
+const PARENT_WEAR: Wear = Wear { kept: 0.9, most_tries: 400 };
 /// The progress and the corpus are each saved again when this many times the time of their last
 /// save has passed.
 const SAVE_SPACING: u32 = 40;
@@ -184,16 +189,22 @@ impl<'a> Search<'a> {
     fn choose(&mut self, case: u64, chooser: &Chooser) -> Option<Outset> {
         let (archive, recordings) = (&mut self.progress.archive, self.openings.recordings.len());
         let mut chance = Chance::new(self.fuzzer.seed, case, "outset");
-        // New setups matter most while few have been seen.
-        let new_every = if self.progress.next_case <= 2000 { 3 } else { 6 };
-        if self.fuzzer.uses_generator && chance.one_in(new_every) {
-            return Some(Outset::New(Origin::Generated(case)));
+        let new_match = || Outset::New(Origin::Generated(Genes::new(case)));
+        // Unrelated setups matter most while few have been seen.
+        let is_early = self.progress.next_case <= FULL_RUN_CASES;
+        if self.fuzzer.uses_generator && chance.one_in(if is_early { 4 } else { 20 }) {
+            return Some(new_match());
+        } else if chance.one_in(BRED_EVERY)
+            && let Some(parent) = archive.novel_setups.draw(PARENT_WEAR, |_| 1.0)
+        {
+            let genes = parent.child(self.fuzzer.seed, case, &mut chance);
+            return Some(Outset::New(Origin::Generated(genes)));
         }
         let kept = chooser
             .choose(archive, &mut chance)
             .filter(|_| self.openings.game.for_fuzzer().is_some());
         let Some((spot, aim)) = kept else {
-            return self.fuzzer.uses_generator.then_some(Outset::New(Origin::Generated(case)));
+            return self.fuzzer.uses_generator.then(new_match);
         };
         Some(match archive.history.root_of(spot).origin {
             Origin::Recorded(index) | Origin::Varied(index, _)
@@ -250,7 +261,7 @@ impl<'a> Search<'a> {
         let (explored, unrepeated) = supervision.run(turn.job, || {
             let explorer = self.explorer();
             let mut explored =
-                explorer.explore(turn.job.number, turn.outset, fatality.as_ref(), packer)?;
+                explorer.explore(turn.job.number, &turn.outset, fatality.as_ref(), packer)?;
             if let Some(explored) = explored.as_mut().filter(|it| it.failure.is_none()) {
                 explored.failure = self.compare_builds(&explored.branch)?;
             }
@@ -273,7 +284,7 @@ impl<'a> Search<'a> {
         let spot = branch.parent.map(|segment| Spot { segment, tick: branch.after });
         let opening = match spot {
             Some(spot) => self.openings.of_root(history.root_of(spot))?.clone(),
-            None => self.openings.of(branch.origin)?,
+            None => self.openings.of(&branch.origin)?,
         };
         let compare = |Opening { setup, tick, state }: Opening, earlier: Vec<_>| {
             let case =

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::archive::{Archive, score};
 use super::chance::HashedMap;
-use super::facts::{Fact, LEVELS, NEW_WEIGHTS};
+use super::combinations::Sightings;
+use super::facts::{Fact, LEVELS, Mark, NEW_WEIGHTS, mark};
 
 /// What one case has seen of an attribute.
 pub(super) struct Seen {
@@ -30,6 +31,7 @@ pub(super) struct Tallied {
     /// The tick of each, and where `facts` has its facts.
     pub(super) moments: Vec<(u32, Range<usize>)>,
     pub(super) facts: Vec<Fact>,
+    pub(super) sightings: Sightings,
     pub(super) scans: u32,
     pub(super) rows: u32,
     /// The last tick that had a fact which no earlier case has reached.
@@ -106,6 +108,16 @@ impl<'a> Tally<'a> {
     #[inline]
     pub(super) fn weight(&self, fact: Fact) -> f32 {
         self.weights[fact.attribute()][fact.level()]
+    }
+
+    #[inline]
+    pub(super) fn mark(&self, fact: Fact) -> Option<Mark> {
+        mark(self.key(fact), fact.level(), self.weight(fact))
+    }
+
+    /// Offers the present moment as one that may have a new pair of these marks.
+    pub(super) fn sight(&mut self, occasion: Option<u64>, marks: [&[Mark]; 2]) {
+        self.tallied.sightings.offer(&self.archive.combinations, (self.tick, occasion), marks);
     }
 
     pub(super) fn weigh(&self, facts: &[Fact]) -> f32 {

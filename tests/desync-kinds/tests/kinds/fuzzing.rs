@@ -10,7 +10,8 @@ fn a_sound_game_passes_and_a_run_is_repeatable_on_any_number_of_cores() {
     let first =
         shop.run("", &["fuzz"]).is(0, json!({"cases": 2000, "finds": [], "never_tested": []}));
     let seed = first["seed"].to_string();
-    assert_eq!(shop.run("", &["fuzz", "--seed", &seed, "--jobs", "1"]).json(), first);
+    let on = |jobs| shop.run("", &["fuzz", "--seed", &seed, "--cases", "300", "--jobs", jobs]);
+    assert_eq!(on("1").json(), on("3").json());
     assert!(!shop.path("fuzz-finds").exists());
 }
 

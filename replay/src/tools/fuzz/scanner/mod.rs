@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use self::walk::At;
 use super::chance::{HashedMap, hash_text, mix};
-use super::facts::{Class, Fact, LEVELS, level_of};
+use super::facts::{Class, Fact, LEVELS, Mark, level_of};
 use super::tally::Tally;
 use crate::simulation::outline::children;
 use crate::simulation::{Form, Node};
@@ -23,6 +23,7 @@ const LEAST_WEIGHT_IN_PAIR: f32 = 2.0;
 #[derive(Default)]
 pub(super) struct Row {
     facts: Range<usize>,
+    marks: Range<usize>,
     links: Range<usize>,
     weight: f32,
 }
@@ -37,6 +38,7 @@ pub(super) struct Scanner<'a> {
     world: Row,
     rows_by_id: HashedMap<usize>,
     facts: Vec<Fact>,
+    marks: Vec<Mark>,
     /// The path and the value of each id that a row holds.
     links: Vec<(u64, u64)>,
     /// Of the rows that are being walked, innermost last.
@@ -59,6 +61,7 @@ impl<'a> Scanner<'a> {
             world: Row::default(),
             rows_by_id: HashedMap::default(),
             facts: Vec::with_capacity(256),
+            marks: Vec::with_capacity(256),
             links: Vec::new(),
             open_facts: Vec::with_capacity(128),
             open_links: Vec::new(),
@@ -72,6 +75,7 @@ impl<'a> Scanner<'a> {
         self.rows.clear();
         self.rows_by_id.clear();
         self.facts.clear();
+        self.marks.clear();
         self.links.clear();
         self.walk(&mut nodes, At::STATE);
         self.tally.merge(&mut self.traits, 0, |count, _| (count + 1).min(LEVELS - 1));
@@ -86,7 +90,10 @@ impl<'a> Scanner<'a> {
         self.tally.tallied.rows += self.rows.len().max(1) as u32;
 
         let world = &self.facts[self.world.facts.clone()];
+        let world_marks = &self.marks[self.world.marks.clone()];
+        self.tally.sight(None, [world_marks, &[]]);
         for row in &self.rows {
+            self.tally.sight(None, [world_marks, &self.marks[row.marks.clone()]]);
             let facts = &self.facts[row.facts.clone()];
             self.tally.offer(facts, &[world], row.weight + self.world.weight);
         }
@@ -108,13 +115,21 @@ impl<'a> Scanner<'a> {
         self.walk(&mut &*payload, At::event(kind));
         self.is_in_event = false;
         let (said, mut names_a_row) = (self.open_facts.len(), false);
+        let first_mark = self.marks.len();
         for (index, field) in (1..).zip(children(payload).chain([payload])) {
             if let Some(&row) = id_of(&field[0]).and_then(|id| self.rows_by_id.get(&id)) {
                 self.offer_event(mix(!kind, index), Some(row));
                 self.open_facts.truncate(said);
                 names_a_row = true;
+                // It matters whether the attacker is burning, or the victim.
+                for at in self.rows[row].marks.clone() {
+                    self.marks.push(mix(index, self.marks[at].into()) as Mark);
+                }
             }
         }
+        let marks = [&self.marks[self.world.marks.clone()], &self.marks[first_mark..]];
+        self.tally.sight(Some(self.rarest_trait().unwrap_or(kind)), marks);
+        self.marks.truncate(first_mark);
         if !names_a_row {
             self.offer_event(kind, None);
         }
@@ -152,6 +167,13 @@ impl<'a> Scanner<'a> {
     /// The path and the value of each id that a row holds.
     pub(super) fn links(&self, row: &Row) -> &[(u64, u64)] {
         &self.links[row.links.clone()]
+    }
+
+    /// Of the event that `open_facts` describes. A blocked hit is another occasion than a plain one.
+    fn rarest_trait(&self) -> Option<u64> {
+        let said = self.open_facts.iter().map(|it| (self.tally.weight(*it), self.tally.key(*it)));
+        let traits = said.filter(|(_, key)| Class::of(*key) == Class::Event);
+        traits.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, key)| key)
     }
 
     /// `open_facts` has what the event says.

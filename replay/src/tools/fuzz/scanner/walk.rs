@@ -1,5 +1,7 @@
 //! Goes through an outline, and says which facts each value in it stands for.
 
+use std::ops::Range;
+
 use super::{Row, Scanner, id_of};
 use crate::simulation::outline::subtree;
 use crate::simulation::{Form, Node};
@@ -206,12 +208,22 @@ impl Scanner<'_> {
     /// Makes a row of the open facts and links from these places on.
     pub(super) fn close_row(&mut self, facts: usize, links: usize) -> Row {
         self.tally.merge(&mut self.open_facts, facts, usize::max);
-        let (first_fact, first_link) = (self.facts.len(), self.links.len());
-        self.facts.extend_from_slice(&self.open_facts[facts..]);
-        self.links.extend(self.open_links.drain(links..));
-        let weight = self.tally.weigh(&self.open_facts[facts..]);
-        Row { facts: first_fact..self.facts.len(), links: first_link..self.links.len(), weight }
+        let own = &self.open_facts[facts..];
+        Row {
+            facts: append(&mut self.facts, own.iter().copied()),
+            marks: append(&mut self.marks, own.iter().filter_map(|it| self.tally.mark(*it))),
+            links: append(&mut self.links, self.open_links.drain(links..)),
+            weight: self.tally.weigh(own),
+        }
     }
+}
+
+/// Says where the items are in the list.
+#[inline]
+fn append<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) -> Range<usize> {
+    let start = list.len();
+    list.extend(items);
+    start..list.len()
 }
 
 /// How many coordinates the first value of `nodes` has, if it is a point or a vector.

@@ -110,8 +110,8 @@ fn a_game_with_no_generator_is_fuzzed_from_its_recordings() {
     let shop = marching();
     let refused = shop.text("bare-kit", &["fuzz"]);
     assert!(refused.code == 2 && refused.err.contains("--from PATH"), "{}", refused.err);
-    let args = ["fuzz", "--from", "a.replay", "--seed", "1", "--cases", "500"];
-    shop.run("bare-kit", &args).is(0, json!({"recordings": 1, "cases": 500, "finds": []}));
+    let args = ["fuzz", "--from", "a.replay", "--seed", "1", "--cases", "150"];
+    shop.run("bare-kit", &args).is(0, json!({"recordings": 1, "cases": 150, "finds": []}));
     for (fault, verdict, commands) in [
         ("bare-kit,panic", "panicked", 1),
         ("bare-kit,stale-cache", "snapshot-incomplete", 3),

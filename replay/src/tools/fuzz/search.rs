@@ -167,14 +167,30 @@ impl<'a> Search<'a> {
         }
         let size =
             (next_case / 128).clamp(ROUND_CASES[0], ROUND_CASES[1]).min(BATCH_CASES - in_batch);
-        self.progress.next_case = self.own_cases().min(next_case + size);
+        let is_extra = next_case >= self.own_cases() && self.wants_extra_cases();
+        let most = self.own_cases().saturating_add(if is_extra { FULL_RUN_CASES } else { 0 });
+        self.progress.next_case = most.min(next_case + size);
         let (shard, shards) = self.fuzzer.shard;
         let cases = (next_case..self.progress.next_case).map(|own| own * shards + shard - 1);
         self.review();
         let chooser = Chooser::new(&self.progress.archive);
-        let turn =
-            |case| Some(Turn { outset: self.choose(case, &chooser)?, job: self.job("case", case) });
+        let turn = |case| {
+            let outset = if is_extra { new_match(case) } else { self.choose(case, &chooser)? };
+            Some(Turn { outset, job: self.job("case", case) })
+        };
         cases.filter_map(turn).collect()
+    }
+
+    /// A full run fails if a situation never comes up. That must be the generator's fault, and not
+    /// that of a search which has spent most of its cases elsewhere.
+    fn wants_extra_cases(&self) -> bool {
+        let Progress { next_case, failed, situations, .. } = &self.progress;
+        let invariants = self.fuzzer.game.invariants().unwrap_or_default();
+        let mut declared = invariants.iter().flat_map(|it| it.situations);
+        self.fuzzer.uses_generator
+            && *next_case >= FULL_RUN_CASES
+            && failed.is_empty()
+            && declared.any(|name| !situations.contains_key(*name))
     }
 
     fn review(&mut self) {
@@ -189,11 +205,10 @@ impl<'a> Search<'a> {
     fn choose(&mut self, case: u64, chooser: &Chooser) -> Option<Outset> {
         let (archive, recordings) = (&mut self.progress.archive, self.openings.recordings.len());
         let mut chance = Chance::new(self.fuzzer.seed, case, "outset");
-        let new_match = || Outset::New(Origin::Generated(Genes::new(case)));
         // Unrelated setups matter most while few have been seen.
         let is_early = self.progress.next_case <= FULL_RUN_CASES;
         if self.fuzzer.uses_generator && chance.one_in(if is_early { 4 } else { 20 }) {
-            return Some(new_match());
+            return Some(new_match(case));
         } else if chance.one_in(BRED_EVERY)
             && let Some(parent) = archive.novel_setups.draw(PARENT_WEAR, |_| 1.0)
         {
@@ -204,7 +219,7 @@ impl<'a> Search<'a> {
             .choose(archive, &mut chance)
             .filter(|_| self.openings.game.for_fuzzer().is_some());
         let Some((spot, aim)) = kept else {
-            return self.fuzzer.uses_generator.then(new_match);
+            return self.fuzzer.uses_generator.then(|| new_match(case));
         };
         Some(match archive.history.root_of(spot).origin {
             Origin::Recorded(index) | Origin::Varied(index, _)
@@ -333,6 +348,10 @@ impl<'a> Search<'a> {
     pub(super) fn unfuzzable(&self, cause: String) -> Error {
         Error::Unfuzzable { game: self.fuzzer.game.name().to_owned(), cause }
     }
+}
+
+fn new_match(case: u64) -> Outset {
+    Outset::New(Origin::Generated(Genes::new(case)))
 }
 
 /// Progress names recordings by their places, so it is of no use if one has been deleted meanwhile.

@@ -30,9 +30,9 @@ fn shards_share_the_cases_between_them() {
 fn a_full_run_that_never_tests_an_invariant_fails() {
     let shop = Workshop::new();
     shop.run("unreachable-situation", &["fuzz", "--seed", "1"])
-        .is(1, json!({"never_tested": ["healed"], "finds": []}));
+        .is(1, json!({"never_tested": ["healed"], "finds": [], "cases": 4000}));
     shop.run("unreachable-situation", &["fuzz", "--seed", "1", "--cases", "10"])
-        .is(0, json!({"never_tested": ["healed"]}));
+        .is(0, json!({"never_tested": ["healed"], "cases": 10}));
 }
 
 #[test]

@@ -200,14 +200,13 @@ impl Archive {
             self.novel_setups.add(promise, genes.clone());
         }
         // A recording's later commands are worth having even where they reach nothing new.
-        let is_recording = matches!((&branch.origin, branch.parent), (Origin::Recorded(_), None));
         let ticks = (known().filter_map(|(seen, _)| Some(tallied.moments[seen.best?.0].0)))
             .chain(peaks.iter().map(|(seen, _)| seen.peak.1))
             .chain(broken.iter().map(|it| it.2))
             .chain(novelty.best.map(|(sighting, _)| sighting.tick))
             .chain(news);
         let end = ticks.max().map(|tick| tick.min(*last));
-        let Some(end) = is_recording.then_some(branch.last).or(end) else { return };
+        let Some(end) = branch.is_recording().then_some(branch.last).or(end) else { return };
 
         let segments = self.history.add(branch, end, first_values);
         let spot = |tick: u32| self.history.spot(&segments, tick.min(*last));

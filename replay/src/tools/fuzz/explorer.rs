@@ -272,14 +272,13 @@ impl<'a> Explorer<'a> {
         let spot = explored.branch.parent.map(|segment| Spot { segment, tick: run.tick() });
         let mut lookout = Lookout::new(self.openings.game, self.archive, spot, &mut run)?;
         let Explored { branch, findings, .. } = explored;
-        let is_recording = matches!((&branch.origin, branch.parent), (Origin::Recorded(_), None));
         run.ask(|live| live.start_checking())?;
         let mut is_over = false;
         while findings.violation().is_none() {
             let [last, latest] = players.last_ticks;
             is_over = run.ask(|live| live.is_over())?;
             let is_due = run.tick() >= if lookout.has_recent_news() { latest } else { last };
-            if is_due || (is_over && !is_recording) {
+            if is_due || (is_over && !branch.is_recording()) {
                 break;
             }
             let commands = match (&mut players.improviser, &mut players.driver_tick) {

@@ -104,6 +104,13 @@ pub(super) struct Branch {
     pub(super) given: Vec<Given>,
 }
 
+impl Branch {
+    /// Whether it is a recording as that was played.
+    pub(super) fn is_recording(&self) -> bool {
+        matches!((&self.origin, self.parent), (Origin::Recorded(_), None))
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct History {
     pub(super) roots: Vec<Root>,

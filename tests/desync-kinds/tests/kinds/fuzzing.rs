@@ -10,8 +10,7 @@ fn a_sound_game_passes_and_a_run_is_repeatable_on_any_number_of_cores() {
     let first =
         shop.run("", &["fuzz"]).is(0, json!({"cases": 2000, "finds": [], "never_tested": []}));
     let seed = first["seed"].to_string();
-    let on = |jobs| shop.run("", &["fuzz", "--seed", &seed, "--cases", "300", "--jobs", jobs]);
-    assert_eq!(on("1").json(), on("3").json());
+    assert_eq!(shop.run("", &["fuzz", "--seed", &seed, "--jobs", "1"]).json(), first);
     assert!(!shop.path("fuzz-finds").exists());
 }
 
@@ -110,8 +109,8 @@ fn a_game_with_no_generator_is_fuzzed_from_its_recordings() {
     let shop = marching();
     let refused = shop.text("bare-kit", &["fuzz"]);
     assert!(refused.code == 2 && refused.err.contains("--from PATH"), "{}", refused.err);
-    let args = ["fuzz", "--from", "a.replay", "--seed", "1", "--cases", "150"];
-    shop.run("bare-kit", &args).is(0, json!({"recordings": 1, "cases": 150, "finds": []}));
+    let args = ["fuzz", "--from", "a.replay", "--seed", "1", "--cases", "500"];
+    shop.run("bare-kit", &args).is(0, json!({"recordings": 1, "cases": 500, "finds": []}));
     for (fault, verdict, commands) in [
         ("bare-kit,panic", "panicked", 1),
         ("bare-kit,stale-cache", "snapshot-incomplete", 3),

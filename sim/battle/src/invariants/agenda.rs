@@ -30,7 +30,13 @@ pub(super) fn target_of(order: &Order) -> Option<Id> {
 }
 
 impl<'a> Agenda<'a> {
-    pub fn new(commands: &'a [Command], events: &[Event], [before, moved]: [Scene<'_>; 2]) -> Self {
+    /// `kept_locks` says of each unit whether it was still locked when the attacks began.
+    pub fn new(
+        commands: &'a [Command],
+        events: &[Event],
+        [before, moved]: [Scene<'_>; 2],
+        kept_locks: &[bool],
+    ) -> Self {
         let has_just_touched = |id, victim| {
             let is_on = |it: &Unit| is_in_melee(it) && it.target.is_some_and(|it| it.id == victim);
             moved.target(id) == Some(victim)
@@ -59,10 +65,13 @@ impl<'a> Agenda<'a> {
                 Event::TargetChanged { unit: id, to, reason: Reason::MeleeLock, .. } => {
                     let was_locked = before.unit(id).is_some_and(|unit| unit.has_lock());
                     let makes_no_lock = !before.role(id).brawls_with(before.role(to));
+                    // A lock that lapsed in an earlier stage can also be the last event before it.
+                    let could_end_a_lock = kept_locks.get(id.index()) != Some(&false)
+                        || met.range((id, Id(0))..=(id, Id(u32::MAX))).next().is_some();
                     let is_first = (met.contains(&(to, id))
                         || (makes_no_lock && has_just_touched(to, id)))
                         && !locks.get(&id).copied().unwrap_or(was_locked)
-                        && !has_just_unlocked(&events[..index], id);
+                        && !(could_end_a_lock && has_just_unlocked(&events[..index], id));
                     agenda.first_contacts.entry((id, to)).or_insert(is_first);
                 }
                 _ => {}

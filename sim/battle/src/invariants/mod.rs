@@ -31,6 +31,7 @@ use self::agenda::Agenda;
 use self::atlas::Atlas;
 use self::ledger::Ledger;
 use self::scene::{Cast, Scene};
+use self::terms::Doing;
 use crate::{Battle, Command, Event, Id, Setup, State};
 
 const WALLS: &str = "no-melee-through-walls";
@@ -49,6 +50,8 @@ pub struct Checker {
     before: State,
     commanded: State,
     moved: State,
+    /// Whether each unit was locked when the attacks began.
+    kept_locks: Vec<bool>,
     ledger: Ledger,
     tempers: targets::Tempers,
     rings: churn::Rings,
@@ -249,6 +252,7 @@ impl Invariants for Battle {
             before: state.clone(),
             commanded: state.clone(),
             moved: state.clone(),
+            kept_locks: Vec::new(),
             ledger: Ledger::new(state),
             tempers: targets::Tempers::new(state),
             rings: churn::Rings::new(state),
@@ -267,6 +271,10 @@ impl Invariants for Battle {
         match stage {
             "commands" => checker.commanded.clone_from(game.state()),
             "movement" => checker.moved.clone_from(game.state()),
+            "combat_state" => {
+                checker.kept_locks.clear();
+                checker.kept_locks.extend(game.state().units.iter().map(|it| it.has_lock()));
+            }
             _ => {}
         }
     }
@@ -283,7 +291,12 @@ impl Invariants for Battle {
             number: state.tick.0,
             setup: stepped.setup,
             commands: stepped.commands,
-            agenda: Agenda::new(stepped.commands, stepped.events, [before, moved]),
+            agenda: Agenda::new(
+                stepped.commands,
+                stepped.events,
+                [before, moved],
+                &checker.kept_locks,
+            ),
             events: stepped.events,
             before,
             commanded: Scene { cast, units: old, state: &checker.commanded },

@@ -30,7 +30,15 @@ impl Referee<'_> {
     }
 
     pub fn volley(&mut self, formation: FormationId, target: FormationId) {
-        for unit in self.due[formation].units.clone() {
+        let units = self.due[formation].units.clone();
+        let ranges = units.iter().map(|unit| self.setup.kind(formation, unit.id)).flat_map(|it| {
+            [it.missile.map_or(0, |it| it.range), it.to_formation.range, it.to_neighbours.range]
+        });
+        // A formation that has no range at all uses no dice.
+        if ranges.max() == Some(0) {
+            return;
+        }
+        for unit in units {
             let kind = self.setup.kind(formation, unit.id);
             let Some(missile) = kind.missile else { continue };
             let marks = self.marks(formation, &unit, target);

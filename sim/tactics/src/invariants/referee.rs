@@ -82,7 +82,7 @@ impl Referee<'_> {
     }
 
     fn compare(&mut self, invariant: &'static str, real: &State) {
-        let rest = |it: &State| (it.active, it.ending, it.choice, it.rng.clone());
+        let rest = |it: &State| (it.active, it.ending, it.choice);
         if let Some((real, due)) =
             real.formations.iter().zip(&self.due.formations).find(|it| it.0 != it.1)
         {
@@ -92,12 +92,11 @@ impl Referee<'_> {
                 format!("is {real:?}, and should be {due:?}"),
             );
         } else if rest(real) != rest(&self.due) {
-            let message = format!(
-                "turn, choice and dice are {:?}, and should be {:?}",
-                rest(real),
-                rest(&self.due)
-            );
+            let (real, due) = (rest(real), rest(&self.due));
+            let message = format!("turn and choice are {real:?}, and should be {due:?}");
             self.findings.broken(invariant, [], message);
+        } else if real.rng != self.due.rng {
+            self.findings.broken(invariant, [], "the dice were not rolled as often as is due");
         }
     }
 

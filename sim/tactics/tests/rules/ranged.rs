@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use reenact_tactics::{Event, Line, Refusal};
+use reenact::{Case, Game};
+use reenact_tactics::{Event, Line, Refusal, Tactics, kit};
 
-use crate::{Match, Placed, play};
+use crate::{Match, Placed, load, play, scenario};
 
 const RING: Placed = ("b", [4, 4], "wall wall wall/wall . wall/wall wall wall");
 const SHOOT: &str = "r shoot = 'b', end_turn = true";
@@ -92,4 +93,14 @@ fn archers_shoot_during_a_melee_and_their_hits_lower_defence() {
         play("", &field, &["r melee = 'b'"]).standing(1, Line::Column(4)),
         (1, 1000 - 10 - 6)
     );
+}
+
+#[test]
+fn a_missile_with_no_range_raises_no_alarm_in_a_melee() {
+    let kind = "kinds.bent = { like = 'archer', missile = { flight = 'arcing', range = 0, hit_percent = 100, damage = { pierce = 1 } } }";
+    let field = [("r", [3, 4], "bent"), ("b", [4, 4], "wall")];
+    let mut plan = load(&scenario(kind, &field, &["r melee = 'b'"])).unwrap();
+    let commands = vec![(1, (plan.driver)(&Tactics::new(&plan.setup).unwrap(), 1)[0])];
+    let failure = kit().check(&Case { setup: plan.setup, ticks: 1, commands }).unwrap();
+    assert_eq!(failure.map(|it| it.to_string()), None);
 }

@@ -105,7 +105,7 @@ fn play_generated(game: &dyn AnyGame) -> Result<()> {
     let Some(plan) = plan else { return Ok(()) };
     let mut run = Run::of_plan(&*plan)?;
     for tick in (1..=plan.ticks()).take(OTHER_MATCH_TICKS) {
-        let commands = run.with(|live| live.drive(tick))?;
+        let commands = run.with(|live| live.drive(tick..=tick))?;
         run.step(commands.as_ref(), None)?;
     }
     Ok(())

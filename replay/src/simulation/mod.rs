@@ -26,6 +26,8 @@ pub(crate) use self::stdout::take_stdout;
 #[cfg(feature = "cli")]
 pub(crate) use self::worker::{OneMatchAProcess, Process, shell};
 pub use self::worker::{Worker, WorkerGame, serve};
+use std::ops::RangeInclusive;
+
 use crate::diff::Mask;
 use crate::encoding::{FieldPath, HashScheme, Packed, Packer, StateHash, StateHasher};
 pub use crate::encoding::{Located, Number, locate};
@@ -296,9 +298,10 @@ pub trait Match {
     }
 
     /// For a match that an [`AnyPlan`] started: asks its bots and orders for the commands of
-    /// `tick`. The next step is given them. Use one [`Packer`] for the whole match.
-    fn drive(&mut self, tick: u32) -> Result<Option<Packed>> {
-        let _ = tick;
+    /// `ticks`, which is one tick unless the fuzzer hurries them. The next step is given them all.
+    /// Use one [`Packer`] for the whole match.
+    fn drive(&mut self, ticks: RangeInclusive<u32>) -> Result<Option<Packed>> {
+        let _ = ticks;
         Ok(None)
     }
 

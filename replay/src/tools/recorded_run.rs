@@ -169,7 +169,7 @@ impl Live<'_> {
 /// Asks a plan's bots and orders for the next tick's commands.
 pub(super) fn drive(run: &mut Run<'_>) -> Result<Option<Packed>> {
     let tick = run.tick() + 1;
-    run.with(|live| live.drive(tick))
+    run.with(|live| live.drive(tick..=tick))
 }
 
 pub(super) fn start_plan<'a, W: Write>(

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::borrow::Borrow;
 use std::cell::RefCell;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use serde::Serialize;
@@ -228,9 +229,11 @@ impl<G: Game> Match for Live<'_, G> {
         Some(self)
     }
 
-    fn drive(&mut self, tick: u32) -> Result<Option<Packed>> {
+    fn drive(&mut self, ticks: RangeInclusive<u32>) -> Result<Option<Packed>> {
         let Some(driver) = self.driver else { return Ok(None) };
-        (self.commands, self.is_driven) = (driver.borrow_mut()(&self.game, tick), true);
+        self.commands.clear();
+        self.commands.extend(ticks.flat_map(|tick| driver.borrow_mut()(&self.game, tick)));
+        self.is_driven = true;
         let commands = self.commands.as_slice();
         (!commands.is_empty()).then(|| self.command_packer.pack(commands)).transpose()
     }

@@ -12,6 +12,7 @@ use super::facts::{Class, Fact, LEVELS, NEW_WEIGHTS, weights};
 use super::genes::Genes;
 use super::history::{Branch, History, Origin, Root, Spot};
 use super::refusals::{Answers, Refusals};
+use super::repertoire::Repertoire;
 use super::scanner::FirstValues;
 use super::shortlist::Shortlist;
 use super::tally::{Seen, Tallied};
@@ -107,6 +108,7 @@ pub(super) struct Reached {
     /// Only if the case started a match.
     pub(super) first_values: FirstValues,
     pub(super) answers: Answers,
+    pub(super) repertoire: Repertoire,
     pub(super) nodes: usize,
     /// The last tick from which the match can go on.
     pub(super) last: u32,
@@ -116,6 +118,7 @@ pub(super) struct Reached {
 pub(super) struct Archive {
     pub(super) history: History,
     pub(super) refusals: Refusals,
+    pub(super) repertoire: Repertoire,
     pub(super) attributes: Vec<Attribute>,
     indices: HashedMap<usize>,
     pub(super) moments: Vec<Moment>,
@@ -171,6 +174,7 @@ impl Archive {
         let first_values = std::mem::take(&mut reached.first_values);
         let Reached { tallied, nodes, last, .. } = &reached;
         self.refusals.learn(&reached.answers);
+        self.repertoire.learn(&reached.repertoire);
         self.cases += 1;
         self.scans += tallied.scans as f32;
         self.rows += tallied.rows as f32;
@@ -192,11 +196,12 @@ impl Archive {
         let news = tallied.last_news.filter(|_| has_news);
         let novelty = self.combinations.learn(&tallied.sightings);
         // New pairs get scarcer as the search goes on, and a large state is slow to play.
-        let worth = self.cases as f32 / (1.0 + *nodes as f32 / NOVEL_HALVING_NODES);
+        let worth =
+            self.cases as f32 * self.cases as f32 / (1.0 + *nodes as f32 / NOVEL_HALVING_NODES);
         if let (Origin::Generated(genes), None) = (&branch.origin, branch.parent)
             && novelty.pairs > 0
         {
-            let promise = worth * novelty.pairs as f32 / (tallied.scans as f32 + 20.0).sqrt();
+            let promise = worth * novelty.pairs as f32 / (tallied.scans as f32 + 20.0);
             self.novel_setups.add(promise, genes.clone());
         }
         // A recording's later commands are worth having even where they reach nothing new.
@@ -216,7 +221,7 @@ impl Archive {
         }
         if let Some((sighting, pairs)) = novelty.best {
             let novel = Novel { spot: spot(sighting.tick), is_event: sighting.occasion.is_some() };
-            self.novel_moments.add(worth * (pairs as f32 + 0.5 * novelty.pairs as f32), novel);
+            self.novel_moments.add(worth * (pairs as f32 + 0.25 * novelty.pairs as f32), novel);
         }
         for (goal, value, tick) in broken {
             let record = &mut self.records[goal];

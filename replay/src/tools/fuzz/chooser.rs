@@ -7,7 +7,7 @@ use super::history::Spot;
 use super::shortlist::Wear;
 
 /// The share of the cases that go on from new combinations. The others go on from rare facts.
-const NOVEL_SHARE: f32 = 0.7;
+const NOVEL_SHARE: f32 = 0.6;
 const NOVEL_WEAR: Wear = Wear { kept: 0.7, most_tries: 8 };
 /// How many leads are drawn in search of one that is cheap enough to play.
 const MOST_DRAWS: usize = 16;

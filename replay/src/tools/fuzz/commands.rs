@@ -1,6 +1,7 @@
 //! Makes new commands of old ones and of the live state.
 
 use super::chance::Chance;
+use super::repertoire::{Verb, verb_of};
 use crate::simulation::outline::{children, replace, subtree};
 use crate::simulation::{Choices, Form, FuzzedGame, Node};
 
@@ -47,11 +48,39 @@ impl Material {
         }
     }
 
-    /// The command with one or two of its parts changed.
+    /// A command of this verb, which is mostly like one of this match's.
+    pub(super) fn command_of(&mut self, game: &dyn FuzzedGame, verb: &Verb) -> Option<Command> {
+        let (before, after) = self.examples.split_at(self.chance.below(self.examples.len()));
+        let own = after.iter().chain(before).find(|it| verb_of(it) == verb.key);
+        let own = own.filter(|_| !self.chance.one_in(4));
+        let mut command = own.or_else(|| self.chance.pick(&verb.examples))?.clone();
+        if self.chance.below(5) < 3 {
+            self.change_an_id(&mut command);
+        }
+        match self.chance.one_in(2) {
+            true => self.reworked(game, command, None),
+            false => Some(command),
+        }
+    }
+
+    /// The command with one or two of its parts changed, which is often its variant.
     pub(super) fn changed(&mut self, game: &dyn FuzzedGame, command: Command) -> Option<Command> {
+        let variant = command.iter().position(|node| matches!(node.form, Form::Variant(_)));
+        let variant = variant.filter(|_| self.chance.one_in(2));
+        self.reworked(game, command, variant)
+    }
+
+    /// Changes the `first` place if there is one, and otherwise any, and at times another.
+    fn reworked(
+        &mut self,
+        game: &dyn FuzzedGame,
+        command: Command,
+        mut first: Option<usize>,
+    ) -> Option<Command> {
         let mut draft = command.clone();
         for _ in 0..self.chance.among([1, 1, 1, 2]) {
-            change(&mut draft, &mut self.chance);
+            let any = (1 + self.chance.below(draft.len() - 1)).min(draft.len() - 1);
+            change(&mut draft, first.take().unwrap_or(any), &mut self.chance);
         }
         self.original = command;
         let changed = game.complete(draft, self);
@@ -59,19 +88,19 @@ impl Material {
         changed
     }
 
-    /// Changes one of a command's first numbers to one that could be an id.
-    /// This is far cheaper than making another command, and keeps a rare variant from being dropped.
-    pub(super) fn change_an_id(&mut self, command: &mut [Node]) -> Option<()> {
+    /// Changes one of a command's first numbers to one that could be an id, and gives its place
+    /// and what it was. This is far cheaper than making another command.
+    pub(super) fn change_an_id(&mut self, command: &mut [Node]) -> Option<(usize, Form)> {
         let is_number = |at: &usize| matches!(command[*at].form, Form::Int(_));
         let places = || (0..command.len()).filter(is_number).take(MOST_IDS);
         let at = places().nth(self.chance.below(places().count()))?;
         let Node { name, type_name, form } = &mut command[at];
         let sample = self.place_in_state(name, type_name).map(|at| &self.state[at].form);
-        *form = match sample {
+        let id = match sample {
             Some(sample @ Form::Int(_)) if !self.chance.one_in(4) => sample.clone(),
             _ => Form::Int(self.chance.below(4) as i128),
         };
-        Some(())
+        Some((at, std::mem::replace(form, id)))
     }
 
     /// Where the state has a value of this type. A plain number says too little, so its name must agree.
@@ -145,12 +174,7 @@ impl Choices for Material {
 }
 
 /// Changes one place of a draft, or makes it blank.
-fn change(draft: &mut Vec<Node>, chance: &mut Chance) {
-    let variant = draft.iter().position(|node| matches!(node.form, Form::Variant(_)));
-    let at = match variant.filter(|_| chance.one_in(2)) {
-        Some(outermost) => outermost,
-        None => (1 + chance.below(draft.len() - 1)).min(draft.len() - 1),
-    };
+fn change(draft: &mut Vec<Node>, at: usize, chance: &mut Chance) {
     let blank = Node::new(draft[at].name, Form::Blank);
     match &mut draft[at].form {
         Form::Bool(flag) => *flag = !*flag,

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::archive::{Archive, Reached};
 use super::chance::Chance;
 use super::chooser::Aim;
+use super::drafter::Drafter;
 use super::failure::Failure;
 use super::history::{Branch, Given, Opening, Origin, Spot};
 use super::improviser::Improviser;
@@ -47,11 +48,21 @@ pub(super) struct Explorer<'a> {
     pub(super) state_bytes: &'a AtomicUsize,
 }
 
-/// Who gives a case's commands, and for how long.
+/// Who gives a case's commands.
+enum Player<'a> {
+    Improviser(Box<Improviser<'a>>),
+    /// The generator's driver, which plays its match as it was planned.
+    Planned,
+    /// That driver, asked for `haste` of its ticks at a time, of which `asked` have gone by.
+    Hurried {
+        asked: u32,
+        haste: u32,
+    },
+}
+
+/// Who plays a case, and for how long.
 struct Players<'a> {
-    improviser: Option<Improviser<'a>>,
-    /// The tick that the generator's driver is asked for next, if there is a driver.
-    driver_tick: Option<u32>,
+    player: Player<'a>,
     /// The case ends at the first, or while it reaches new things, at the second.
     last_ticks: [u32; 2],
 }
@@ -157,7 +168,7 @@ impl<'a> Explorer<'a> {
                 (maybe_back, long, chance.one_in(2))
             }
             Outset::Kept(_, Aim::GoOn) => {
-                (maybe_back, span * chance.among([1, 2, 3, 6]) / 4, chance.below(5) < 2)
+                (maybe_back, span * chance.among([1, 2, 3, 6]) / 4, chance.below(5) < 3)
             }
         }
     }
@@ -228,27 +239,29 @@ impl<'a> Explorer<'a> {
         let mut last_ticks =
             [ticks, ticks + 2 * self.span()].map(|ticks| now.saturating_add(ticks));
         if let Some(plan) = plan {
-            // A driver starts alike every time, so it is first run ahead by chance.
-            let skipped = if spot.is_some() { chance.below(16) as u32 } else { 0 };
-            for tick in 1..=skipped {
-                let _ = run.with(|live| live.drive(tick));
-            }
-            let last_ticks = if spot.is_some() { last_ticks } else { [plan.ticks(); 2] };
-            return Ok(Players { improviser: None, driver_tick: Some(skipped + 1), last_ticks });
+            // Many commands in a tick bring many events, and cost little beside the tick itself.
+            let haste = if chance.one_in(4) { 1 } else { 4 * chance.any_size(7) };
+            let (player, last_ticks) = match outset {
+                Outset::New(Origin::Generated(genes)) if haste > 1 && genes.is_bred() => {
+                    (Player::Hurried { asked: 0, haste }, [plan.ticks(); 2])
+                }
+                Outset::New(_) => (Player::Planned, [plan.ticks(); 2]),
+                Outset::Kept(..) => {
+                    // A driver starts alike every time, so it is first run ahead by chance.
+                    let asked = chance.below(16) as u32;
+                    let _ = run.with(|live| live.drive(1..=asked));
+                    (Player::Hurried { asked, haste }, last_ticks)
+                }
+            };
+            return Ok(Players { player, last_ticks });
         }
         let setup = spot.map_or(0, |spot| self.archive.history.root_of(spot).origin.number());
-        let mut improviser =
-            Improviser::new(self.openings.fuzzed()?, &self.archive.refusals, setup, chance);
+        let drafter = Drafter::new(self.openings.fuzzed()?, self.archive, setup, chance);
+        let mut improviser = Box::new(Improviser::new(drafter));
         match (spot, outset) {
             (Some(spot), &Outset::Kept(end, aim)) => {
                 let repeat_until = (aim == Aim::Repeat).then_some(end);
-                improviser.prepare(
-                    &self.archive.history,
-                    spot,
-                    repeat_until,
-                    ticks,
-                    game.pace(),
-                )?;
+                improviser.prepare(spot, repeat_until, ticks, game.pace())?;
             }
             (_, Outset::New(origin @ (Origin::Recorded(index) | Origin::Varied(index, _)))) => {
                 let recording = &self.openings.recordings[*index];
@@ -258,7 +271,7 @@ impl<'a> Explorer<'a> {
             }
             _ => {}
         }
-        Ok(Players { improviser: Some(improviser), driver_tick: None, last_ticks })
+        Ok(Players { player: Player::Improviser(improviser), last_ticks })
     }
 
     fn play(
@@ -281,18 +294,19 @@ impl<'a> Explorer<'a> {
             if is_due || (is_over && !branch.is_recording()) {
                 break;
             }
-            let commands = match (&mut players.improviser, &mut players.driver_tick) {
-                (Some(improviser), _) => {
+            let commands = match &mut players.player {
+                Player::Improviser(improviser) => {
                     let tick = run.tick() + 1;
                     run.with(|_| improviser.next(tick, &mut lookout, packer))?
                 }
-                (None, _) if branch.parent.is_none() => {
+                Player::Planned => {
                     drive(&mut run).map_err(|error| blame_generator(self.openings.game, error))?
                 }
-                (None, tick) => {
-                    let now = tick.replace(tick.unwrap_or(1) + 1).unwrap_or(1);
-                    // A driver need not cope with a match that it has not played from the start.
-                    let Ok(commands) = run.with(|live| live.drive(now)) else { break };
+                Player::Hurried { asked, haste } => {
+                    let ticks = asked.saturating_add(1)..=asked.saturating_add(*haste);
+                    *asked = *ticks.end();
+                    // A driver need not cope with a match that is not played as it was planned.
+                    let Ok(commands) = run.with(|live| live.drive(ticks)) else { break };
                     commands
                 }
             };
@@ -308,7 +322,7 @@ impl<'a> Explorer<'a> {
             if let Some(given) = &mut given {
                 given.is_obeyed = refusals == 0;
             }
-            if let Some(improviser) = &mut players.improviser {
+            if let Player::Improviser(improviser) = &mut players.player {
                 let made = improviser.hear(refusals);
                 explored.commands += made;
                 explored.refusals += made.min(refusals.into());
@@ -323,7 +337,10 @@ impl<'a> Explorer<'a> {
         // Nothing can be played from the tick that decided the match.
         explored.reached =
             lookout.finish(branch.after.max(branch.last.saturating_sub(is_over.into())));
-        explored.reached.answers = players.improviser.map(|it| it.answers).unwrap_or_default();
+        if let Player::Improviser(improviser) = players.player {
+            let Drafter { answers, repertoire, .. } = improviser.drafter;
+            (explored.reached.answers, explored.reached.repertoire) = (answers, repertoire);
+        }
         Ok(())
     }
 }

@@ -13,8 +13,8 @@ pub(super) const NEW_WEIGHTS: [f32; LEVELS] = [4.0; LEVELS];
 /// Added to every count, as a level that was seen once is no rarer than one that was seen twice.
 const FEW_SIGHTINGS: f32 = 4.0;
 const MOST_BITS: f32 = 16.0;
-/// A fact that holds most of the time comes with every other anyway.
-const LEAST_BITS_IN_MARK: f32 = 1.0;
+/// A common fact comes with every other anyway.
+const LEAST_BITS_IN_MARK: f32 = 3.0;
 
 /// What sort of thing an attribute says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,7 +13,7 @@ use crate::simulation::case_bytes;
 /// Only so many bytes are handed down. A generator mostly makes its setup of the first that it reads.
 const INHERITED_BYTES: usize = 2048;
 /// The mean distance between changed bytes is this, times up to 8.
-const LEAST_GAP: usize = 6;
+const LEAST_GAP: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Genes {
@@ -25,6 +25,10 @@ pub(super) struct Genes {
 impl Genes {
     pub(super) fn new(case: u64) -> Self {
         Self { case, inherited: None }
+    }
+
+    pub(super) fn is_bred(&self) -> bool {
+        self.inherited.is_some()
     }
 
     pub(super) fn bytes(&self, seed: u64) -> Vec<u8> {

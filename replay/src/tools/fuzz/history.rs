@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::simulation::{AnyCase, AnyGame, Stored, guard};
 
 /// Going on from any tick replays at most this many since the last saved state.
-const SEGMENT_TICKS: u32 = 32;
+const SEGMENT_TICKS: u32 = 16;
 
 /// Where a match's setup comes from. It is made again when it is needed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -288,7 +288,7 @@ mod tests {
         };
         let before = commands(&history, kept);
         history.keep_only(vec![&mut kept]);
-        assert_eq!((history.roots.len(), history.segments.len()), (1, 4));
+        assert_eq!((history.roots.len(), history.segments.len()), (1, 6));
         assert_eq!(history.root_of(kept).origin, Origin::Generated(Genes::new(2)));
         assert_eq!((before.len(), commands(&history, kept)), (80, before));
     }

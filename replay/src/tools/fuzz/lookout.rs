@@ -110,9 +110,9 @@ impl<'a> Lookout<'a> {
             tallied: tally.tallied,
             records: self.records,
             first_values: opening,
-            answers: Default::default(),
             nodes: self.state.len(),
             last,
+            ..Reached::default()
         }
     }
 

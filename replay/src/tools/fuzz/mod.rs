@@ -1,6 +1,7 @@
 //! Searches for matches that break a game's rules, and makes them small.
 //!
-//! `search` runs rounds of cases. `explorer` plays each, with commands from `improviser`, while
+//! `search` runs rounds of cases. `explorer` plays each, with commands from `improviser`, whose
+//! `drafter` makes new ones of the `repertoire` and avoids `refusals`. Meanwhile
 //! `lookout` has `scanner` read its `facts` into a `tally`. `archive` keeps the moments that have
 //! the rarest facts or new `combinations` of them, with their matches in `history`, and `chooser`
 //! picks among them where to go on, or whose `genes` make the next setup.
@@ -11,6 +12,7 @@ mod chance;
 mod chooser;
 mod combinations;
 mod commands;
+mod drafter;
 mod edits;
 mod explorer;
 mod facts;
@@ -26,6 +28,7 @@ mod openings;
 mod other_process;
 mod progress;
 mod refusals;
+mod repertoire;
 mod results;
 mod scanner;
 mod search;

@@ -10,7 +10,7 @@ use super::failure::{Failure, Symptom};
 use super::history::{Given, Spot};
 use super::supervision::Fatality;
 use crate::encoding::Packer;
-use crate::simulation::{AnyGame, Node, Stored};
+use crate::simulation::{AnyGame, Form, Node, Stored};
 
 /// The first case that failed in one way.
 #[derive(Serialize, Deserialize)]
@@ -109,6 +109,14 @@ impl Progress {
             for (tick, is_obeyed, outline) in given {
                 let commands = game.pack(Stored::Commands, &outline, &mut packer).ok()?;
                 segment.given.push(Given { tick, commands, is_obeyed });
+            }
+        }
+        // A saved outline lacks the names of its types, by which ids are found in the state.
+        for example in this.archive.repertoire.verbs.iter_mut().flat_map(|it| &mut it.examples) {
+            let list = [&[Node::new("", Form::List(1))], example.as_slice()].concat();
+            let list = game.pack(Stored::Commands, &list, &mut packer);
+            if let Ok(list) = list.and_then(|it| game.outline(Stored::Commands, &it)) {
+                *example = list[1..].to_vec();
             }
         }
         Some(this)

@@ -4,9 +4,12 @@
 //! in another room than its target". A logistic regression over those gives its chance of being
 //! obeyed. It uses only arithmetic that is the same on every CPU.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::chance::{hash_text, mix};
+use super::chance::mix;
+use super::repertoire::verb_of;
 use super::scanner::{Row, Scanner, id_of};
 use crate::simulation::{Form, Node};
 
@@ -16,20 +19,30 @@ const MOST_NUMBERS: usize = 4;
 const MOST_CONDITIONS: usize = 16;
 const MOST_LINKS: usize = 12;
 
-/// The circumstances of a case's commands, each with whether the game obeyed.
+/// The circumstances of a case's commands, and how many of each tick's the game obeyed.
 #[derive(Default)]
 pub(super) struct Answers {
     circumstances: Vec<u64>,
-    /// Each with how many of the circumstances are its own.
-    commands: Vec<(usize, bool)>,
+    /// Where the circumstances have those of each command.
+    commands: Vec<Range<usize>>,
+    /// Where the commands of each tick end, and how many of them were obeyed.
+    ticks: Vec<(usize, usize)>,
     /// How many commands followed another in their tick, and how many of those were obeyed.
-    pub(super) followers: [u32; 2],
+    followers: [usize; 2],
 }
 
 impl Answers {
-    pub(super) fn add(&mut self, circumstances: &[u64], is_obeyed: bool) {
+    pub(super) fn ask(&mut self, circumstances: &[u64]) {
+        let start = self.circumstances.len();
         self.circumstances.extend_from_slice(circumstances);
-        self.commands.push((circumstances.len(), is_obeyed));
+        self.commands.push(start..self.circumstances.len());
+    }
+
+    pub(super) fn hear(&mut self, given: usize, refused: usize) {
+        let followers = given.saturating_sub(1);
+        self.followers[0] += followers;
+        self.followers[1] += followers.saturating_sub(refused);
+        self.ticks.push((self.commands.len(), given.saturating_sub(refused)));
     }
 }
 
@@ -43,22 +56,37 @@ pub(super) struct Refusals {
 
 impl Refusals {
     pub(super) fn learn(&mut self, answers: &Answers) {
-        (0..2).for_each(|nth| self.followers[nth] += u64::from(answers.followers[nth]));
-        let mut rest = answers.circumstances.as_slice();
-        for &(count, is_obeyed) in &answers.commands {
-            let circumstances;
-            (circumstances, rest) = rest.split_at(count);
-            let error = f32::from(is_obeyed) - self.chance_of_obeying(circumstances);
-            if error.abs() < 0.05 {
-                continue;
+        (0..2).for_each(|nth| self.followers[nth] += answers.followers[nth] as u64);
+        let (mut start, mut chances) = (0, Vec::new());
+        for &(end, obeyed) in &answers.ticks {
+            let commands = answers.commands[std::mem::replace(&mut start, end)..end].iter();
+            let commands = commands.map(|it| &answers.circumstances[it.clone()]);
+            chances.clear();
+            chances.extend(commands.clone().map(|it| self.chance_of_obeying(it)));
+            let surprise = obeyed as f32 - chances.iter().sum::<f32>();
+            let doubt: f32 = chances.iter().map(|it| it * (1.0 - it)).sum();
+            for (circumstances, &chance) in commands.zip(&chances) {
+                let error = match obeyed {
+                    0 => -chance,
+                    _ if obeyed == chances.len() => 1.0 - chance,
+                    // Which were refused is not known, so the most doubtful take most of the blame.
+                    _ => surprise * chance * (1.0 - chance) / doubt.max(f32::EPSILON),
+                };
+                self.correct(circumstances, error.clamp(-chance, 1.0 - chance));
             }
-            self.slots.resize(SLOTS, [0.0; 2]);
-            for circumstance in circumstances {
-                // A new circumstance, such as who owns a unit in this setup, is learnt the fastest.
-                let [weight, errors] = &mut self.slots[*circumstance as usize % SLOTS];
-                *errors = (*errors + error * error).min(1000.0);
-                *weight += 0.5 * error / (*errors + 0.2).sqrt();
-            }
+        }
+    }
+
+    fn correct(&mut self, circumstances: &[u64], error: f32) {
+        if error.abs() < 0.05 {
+            return;
+        }
+        self.slots.resize(SLOTS, [0.0; 2]);
+        for circumstance in circumstances {
+            // A new circumstance, such as who owns a unit in this setup, is learnt the fastest.
+            let [weight, errors] = &mut self.slots[*circumstance as usize % SLOTS];
+            *errors = (*errors + error * error).min(1000.0);
+            *weight += 0.5 * error / (*errors + 0.2).sqrt();
         }
     }
 
@@ -85,12 +113,7 @@ pub(super) fn circumstances(
     setup: u64,
     found: &mut Vec<u64>,
 ) {
-    let variant = command.iter().find_map(|node| match &node.form {
-        Form::Variant(index) => Some(u64::from(*index)),
-        Form::Text(tag) => Some(hash_text(tag)),
-        _ => None,
-    });
-    let (variant, world) = (mix(1, variant.unwrap_or(0)), scanner.world());
+    let (variant, world) = (verb_of(command), scanner.world());
     found.clear();
     found.push(variant);
     found.extend(scanner.conditions(world).take(MOST_CONDITIONS).map(|it| mix(variant, it)));

@@ -19,7 +19,7 @@ const MOST_SHRINKING_WORK: u64 = 2_000_000_000;
 /// A corpus is played whole at the start of each run, so one run may add only so much.
 const MOST_CORPUS_MATCHES: usize = 256;
 
-type Tested = BTreeMap<&'static str, BTreeMap<&'static str, u64>>;
+pub(super) type Tested = BTreeMap<&'static str, BTreeMap<&'static str, u64>>;
 
 impl Search<'_> {
     pub(super) fn conclude(&self) -> Result<Found> {
@@ -53,7 +53,7 @@ impl Search<'_> {
         })
     }
 
-    fn tested(&self) -> Result<Tested> {
+    pub(super) fn tested(&self) -> Result<Tested> {
         let (invariants, reached) = (self.fuzzer.game.invariants(), &self.progress.situations);
         let invariants = invariants.unwrap_or_default();
         let declared: Vec<&str> = invariants.iter().flat_map(|it| it.situations).copied().collect();

@@ -3,6 +3,7 @@
 //! A round's cases are chosen from what the rounds before it have learnt, played on every core, and
 //! learnt from in their order. So the result does not depend on the number of cores.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
@@ -16,6 +17,7 @@ use super::history::{Branch, Opening, Origin, Spot, write_out};
 use super::judge::Judge;
 use super::openings::{Openings, Recording};
 use super::progress::Progress;
+use super::results::Tested;
 use super::shortlist::Wear;
 use super::supervision::{Fatality, Job};
 use super::threads::map_in_order;
@@ -27,7 +29,7 @@ const BATCH_CASES: u64 = 500;
 /// Small rounds learn sooner, and large ones keep more cores busy.
 const ROUND_CASES: [u64; 2] = [20, 125];
 /// How often a case is a new match that is bred from a good one.
-const BRED_EVERY: usize = 8;
+const BRED_EVERY: usize = 3;
 const PARENT_WEAR: Wear = Wear { kept: 0.9, most_tries: 400 };
 /// The progress and the corpus are each saved again when this many times the time of their last
 /// save has passed.
@@ -184,13 +186,12 @@ impl<'a> Search<'a> {
     /// A full run fails if a situation never comes up. That must be the generator's fault, and not
     /// that of a search which has spent most of its cases elsewhere.
     fn wants_extra_cases(&self) -> bool {
-        let Progress { next_case, failed, situations, .. } = &self.progress;
-        let invariants = self.fuzzer.game.invariants().unwrap_or_default();
-        let mut declared = invariants.iter().flat_map(|it| it.situations);
+        let Progress { next_case, failed, .. } = &self.progress;
+        let counts = |tested: Tested| tested.into_values().flat_map(BTreeMap::into_values);
         self.fuzzer.uses_generator
             && *next_case >= FULL_RUN_CASES
             && failed.is_empty()
-            && declared.any(|name| !situations.contains_key(*name))
+            && self.tested().is_ok_and(|tested| counts(tested).any(|count| count == 0))
     }
 
     fn review(&mut self) {

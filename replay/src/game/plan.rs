@@ -3,6 +3,8 @@
 use crate::game::Game;
 
 /// Gives the commands for the tick whose number it is passed, having seen the game before it.
+/// The fuzzer also asks a generator's driver for several ticks at once,
+/// and in matches that it has not played from the start.
 pub type Driver<G> = Box<dyn FnMut(&G, u32) -> Vec<<G as Game>::Command>>;
 
 /// A setup and whoever plays it: what a scenario or a generator gives.

@@ -22,6 +22,7 @@ mod recorder;
 mod rollback;
 mod scenarios;
 mod search;
+mod search_commands;
 mod serde_types;
 mod tally;
 mod verdicts;

@@ -79,7 +79,7 @@ fn each_is_found_and_shrunk_to_a_replay_that_ends_with_the_fatal_commands() {
 fn the_search_goes_on_after_a_crash_and_gives_one_result_on_any_number_of_cores() {
     let shop = workshop();
     let search = |jobs| {
-        let args = ["fuzz", "--seed", "1", "--cases", "100", "--keep-going", "--jobs", jobs];
+        let args = ["fuzz", "--seed", "2", "--cases", "100", "--keep-going", "--jobs", jobs];
         shop.run("abort,overheal", &args).is(1, json!({"cases": 100}))
     };
     let found = search("1");

@@ -54,7 +54,8 @@ impl Assistance for () {}
 #[cfg(feature = "cli")]
 impl crate::tools::Investigation {
     /// Makes the plays that fall to the `nth` of `count` assistants, up to the first that differs.
-    /// The one that comes after those has the pauses, and the play that must come later.
+    /// The one that comes after those has the pauses. None makes the later play, which must come a
+    /// second after a whole play in the same process, as a game may count from its first look at a clock.
     pub(crate) fn assist(
         &self,
         game: &dyn crate::simulation::AnyGame,
@@ -82,7 +83,7 @@ impl crate::tools::Investigation {
             (Repeater { investigation: self, game, first: &first }, Vec::new());
         let checks: &[&str] = match nth < count {
             true => &["observers", "orders", "restore", "rollback"],
-            false => &["stall", "later"],
+            false => &["stall"],
         };
         for &check in checks {
             // The audit itself reports what the game lacks.
@@ -105,8 +106,6 @@ impl crate::tools::Investigation {
                     });
                     break;
                 }
-                // An error ends the pauses early, so what follows them would not be later.
-                Err(_) if nth == count => break,
                 Err(_) => {}
             }
         }
